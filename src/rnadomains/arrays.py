@@ -1,0 +1,43 @@
+"""Array types, and the few operations on label arrays that every layer needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+LINKER = -1
+
+
+def runs(labels: NDArray[Any]) -> list[tuple[int, int]]:
+    """The (start, stop) of every stretch of equal values."""
+    if not len(labels):
+        return []
+    edges = [0, *(np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist(), len(labels)]
+    return list(zip(edges, edges[1:]))  # noqa: RUF007
+
+
+def renumber(labels: Ints) -> Ints:
+    """Number domains from 0 in order of their first residue; linkers stay −1."""
+    numbered = np.full(len(labels), LINKER)
+    inside = labels >= 0
+    _, first, inverse = np.unique(labels[inside], return_index=True, return_inverse=True)
+    numbered[inside] = np.argsort(np.argsort(first))[inverse]
+    return numbered
+
+
+def labels_of(parts: list[Ints], size: int) -> Ints:
+    """Labels from each part's positions."""
+    labels = np.full(size, LINKER)
+    for label, positions in enumerate(parts):
+        labels[positions] = label
+    return labels
+
+
+def parts_of(labels: Ints) -> list[Ints]:
+    """The positions that carry each label from 0 up."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.cumsum(np.bincount(labels + 1))[:-1])[1:]

@@ -1,0 +1,89 @@
+"""What the reader knows of nucleotides and amino acids."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import gemmi
+
+# wwPDB's names and the force fields' variations on them: RA, A5, RU3, DTN, ADE, rG.
+_NUCLEOTIDE = re.compile(r"[RD]?[ACGUTIN][35N]?|[RD]?(ADE|CYT|GUA|URA|URI|THY)|RAD|RCY|RGU", re.I)
+_PROTONATED = re.compile(r"HI[DEP]|HS[DEP]|CY[XM]|ASH|GLH|LYN")
+
+
+def _tabulated(name: str) -> gemmi.ResidueInfo:
+    return gemmi.find_tabulated_residue(name)
+
+
+@lru_cache(4096)
+def is_amino_acid(name: str) -> bool:
+    return _tabulated(name).is_amino_acid() or bool(_PROTONATED.fullmatch(name))
+
+
+@lru_cache(4096)
+def is_nucleotide(name: str) -> bool:
+    return _tabulated(name).is_nucleic_acid() or is_plain_nucleotide(name)
+
+
+def is_plain_nucleotide(name: str) -> bool:
+    return bool(_NUCLEOTIDE.fullmatch(name))
+
+
+def is_plain_amino_acid(name: str) -> bool:
+    return is_amino_acid(name) and (_tabulated(name).is_standard() or not _tabulated(name).found())
+
+
+def is_deoxy(name: str) -> bool:
+    named = is_plain_nucleotide(name) and name.upper().startswith("D")
+    return named or _tabulated(name).kind == gemmi.ResidueKind.DNA
+
+
+@lru_cache(4096)
+def letter(name: str) -> str:
+    """The one-letter code, in lower case for a modified residue."""
+    if is_plain_nucleotide(name):
+        return name.upper().lstrip("RD")[0]
+    return _tabulated(name).one_letter_code.strip() or "x"
+
+
+@dataclass(frozen=True)
+class Molecule:
+    label: str
+    atoms: tuple[str, ...]  # the atom that stands for a residue, then its stand-ins, nearest first
+    complete: tuple[str, ...]  # a residue with all of these is not a reduced model
+    bonds: tuple[tuple[str, str, float], ...]  # own atom, the next residue's, greatest distance
+    step: float  # Å; consecutive points farther apart than this are not joined
+    contact: float  # Å
+    is_plain: Callable[[str], bool]
+    is_known: Callable[[str], bool]
+    is_foreign: Callable[[str], bool]
+
+
+MOLECULES = {
+    "rna": Molecule(
+        label="RNA",
+        atoms=("C3'", "C4'", "O3'", "C2'", "C5'", "O4'", "C1'", "O5'", "P"),
+        complete=("C1'", "C2'", "C3'", "C4'"),
+        # The second serves files without phosphates and oddly named ones; the third is 2′–5′.
+        bonds=(("O3'", "P", 2.4), ("O3'", "O5'", 3.0), ("O2'", "P", 2.0)),
+        step=10.0,
+        contact=15.0,
+        is_plain=is_plain_nucleotide,
+        is_known=is_nucleotide,
+        is_foreign=is_amino_acid,
+    ),
+    "protein": Molecule(
+        label="protein",
+        atoms=("CA", "C", "N", "CB"),
+        complete=("N", "CA", "C"),
+        bonds=(("C", "N", 2.0),),
+        step=4.5,
+        contact=7.5,
+        is_plain=is_plain_amino_acid,
+        is_known=is_amino_acid,
+        is_foreign=is_nucleotide,
+    ),
+}
+
+SUGAR_SUBSTITUENTS = ("O2'", "F2'", "F", "N2'", "S2'", "SE2'", "CL2'")

@@ -1,0 +1,134 @@
+"""Which residues form RNA or protein chains: by annotation, then by bonds, then by name."""
+
+from collections.abc import Callable
+
+import gemmi
+import numpy as np
+
+from ..arrays import Ints, Mask
+from ..geometry import close_pairs
+from .atoms import Annotation, text
+from .chemistry import MOLECULES, SUGAR_SUBSTITUENTS, Molecule, is_deoxy, letter
+from .residues import Residues
+
+_POLYMER = gemmi.EntityType.Polymer.value
+_SHORTEST_DNA_STRAND = 4
+
+
+def find_chains(residues: Residues, annotation: Annotation, molecule: str) -> dict[str, Ints]:
+    """The residues of each chain of this kind of molecule, in file order."""
+    evidence = _Evidence(residues, MOLECULES[molecule])
+    candidates = np.flatnonzero(evidence.possible)
+    ids = residues.first.chain[candidates]
+    chains = {}
+    for first in np.sort(np.unique(ids, return_index=True)[1]):
+        name = ids[first].decode("latin-1")
+        members = evidence.polymer(candidates[ids == ids[first]], annotation.sequences.get(name))
+        if molecule == "rna" and len(members):
+            members = evidence.rna(members, annotation, name)
+        if len(members):
+            chains[name] = members
+    return chains
+
+
+def joined(residues: Residues, members: Ints, molecule: Molecule) -> Mask:
+    """Whether each residue is joined to the next: by a bond, or else by being a step away."""
+
+    def gaps(own: str, following: str) -> np.ndarray:
+        one, two = residues.find(own)[members[:-1]], residues.find(following)[members[1:]]
+        step = residues.atoms.position[one] - residues.atoms.position[two]
+        return np.where((one >= 0) & (two >= 0), np.linalg.norm(step, axis=1), np.nan)
+
+    result = np.zeros(len(members) - 1, bool)
+    untested = ~result
+    for own, following, length in molecule.bonds:
+        if not result.all():
+            gap = gaps(own, following)
+            result |= gap <= length
+            untested &= np.isnan(gap)
+    for atom in molecule.atoms:
+        if untested.any():
+            gap = gaps(atom, atom)
+            result |= untested & (gap <= molecule.step)
+            untested &= np.isnan(gap)
+    return result | untested
+
+
+class _Evidence:
+    def __init__(self, residues: Residues, molecule: Molecule) -> None:
+        self.residues, self.molecule = residues, molecule
+        names, self._name_index = np.unique(residues.first.residue_name, return_inverse=True)
+        self._names = text(names)
+        self.plain, self.known = self.named(molecule.is_plain), self.named(molecule.is_known)
+        self.complete = np.all([residues.has(atom) for atom in molecule.complete], axis=0)
+        backbone = residues.has(*molecule.atoms)
+        ion = (residues.size == 1) & (residues.first.name == residues.first.residue_name)
+        # A lone base on ATOM records is a nucleotide if named A, but a ligand if named ADE.
+        certain = self.plain & self.named(lambda name: len(name) <= 2) & ~residues.first.hetero
+        self.possible = (backbone | certain) & ~ion & ~self.named(molecule.is_foreign)
+
+    def named(self, test: Callable[[str], bool]) -> Mask:
+        return np.array([test(name) for name in self._names], bool)[self._name_index]
+
+    def polymer(self, members: Ints, sequence: set[str] | None) -> Ints:
+        """Those of one chain's candidates that are part of its polymer."""
+        entity, hetero = self.residues.first.entity[members], self.residues.first.hetero[members]
+        stated = entity != 0
+        plain = self.plain[members] & (~hetero | (hetero.all() and not sequence))
+        inside = np.where(stated, entity == _POLYMER, plain)
+        # A ligand can have a phosphorus or an atom called N; that alone makes no residue.
+        inside &= self.known[members] | self.complete[members] | self.known[members].any()
+        if inside.all():
+            return members
+
+        before, after = self._bonds(members)
+        listed = self.named(lambda name: not sequence or name in sequence)[members]
+        inside |= (before & after) | ((before | after) & listed & ~stated)
+        open_question = ~inside & listed & ~stated
+        if not self.complete[members[inside]].any():
+            inside |= open_question & ~self.complete[members] & self._beads(members, inside)
+        if sequence and inside.any():
+            # Ligands follow the polymer, so a listed residue before its end is part of it.
+            inside |= open_question & (members < members[inside][-1])
+        return members[inside]
+
+    def _beads(self, members: Ints, inside: Mask) -> Mask:
+        """In a reduced model: a residue's name, or backbone beads a step from a neighbour."""
+        beads = sum(self.residues.has(atom)[members].astype(int) for atom in self.molecule.atoms)
+        links = joined(self.residues, members, self.molecule)
+        beside = np.append(links & inside[1:], False) | np.insert(links & inside[:-1], 0, False)
+        return self.known[members] | (beside & (beads == self.residues.size[members]))
+
+    def _bonds(self, members: Ints) -> tuple[Mask, Mask]:
+        """Which residues are bonded to an earlier and to a later one, wherever it is listed."""
+        count = len(members)
+        before, after = np.zeros(count, bool), np.zeros(count, bool)
+        for own, following, length in self.molecule.bonds:
+            ends = np.vstack([self.residues.position(atom)[members] for atom in (own, following)])
+            present = np.flatnonzero(np.isfinite(ends).all(axis=1))
+            first, second, _ = close_pairs(ends[present], length)
+            donor, acceptor = present[first], present[second] - count
+            bond = (donor < count) & (acceptor >= 0) & (donor != acceptor)
+            after[donor[bond]] = before[acceptor[bond]] = True
+        return before, after
+
+    def rna(self, members: Ints, annotation: Annotation, chain: str) -> Ints:
+        """The chain's RNA: nothing if it is DNA."""
+        complete = self.complete[members]
+        if complete.mean() < 0.5:
+            names = [self._names[index] for index in np.unique(self._name_index[members])]
+            bases = {letter(name) for name in names}
+            deoxy = self.named(is_deoxy)[members].mean() > 0.5 or bases & {"T", "U"} == {"T"}
+            return members[:0] if deoxy or chain in annotation.dna_chains else members
+
+        ribose = self.residues.has(*SUGAR_SUBSTITUENTS)[members] & complete
+        annotated = chain in annotation.sequences or self.residues.first.entity[members].any()
+        if not annotated and not ribose.all():
+            # Simulation files put every strand, DNA included, under one blank chain id.
+            strand = np.insert(np.cumsum(~joined(self.residues, members, self.molecule)), 0, 0)
+            dna = (np.bincount(strand, ribose) == 0) & (
+                np.bincount(strand, complete) >= _SHORTEST_DNA_STRAND
+            )
+            kept = ~dna[strand]
+            members, ribose, complete = members[kept], ribose[kept], complete[kept]
+        return members if ribose.any() and 2 * ribose.sum() >= complete.sum() else members[:0]

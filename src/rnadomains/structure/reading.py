@@ -1,0 +1,155 @@
+"""From a path, PDB id or loaded structure to the chains that were asked for."""
+
+import io
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints
+from ..errors import InputError, ParameterError
+from .atoms import Annotation, Atoms
+from .chain import Chain, build_chain
+from .chemistry import MOLECULES
+from .confidence import companions, read_confidence
+from .download import fetch, is_pdb_id
+from .formats import MAX_BYTES, parse
+from .objects import from_object
+from .polymer import find_chains
+from .residues import Residues
+
+EXAMPLE = Path(__file__).parent.parent / "example" / "3jbv_16S.cif.gz"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which part of a structure to read; see `read`."""
+
+    chain: str | None = None
+    model: int | str | None = None
+    molecule: str = "rna"
+    atom: str | None = None
+    plddt: bool = False
+
+    def __post_init__(self) -> None:
+        if self.molecule not in MOLECULES:
+            raise ParameterError(
+                f"molecule must be rna or protein; got {self.molecule!r}", "molecule"
+            )
+        if self.model not in (None, "all") and not str(self.model).isdecimal():
+            raise ParameterError(f"model must be a number or all; got {self.model!r}", "model")
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A parsed file, from which any selection can be taken."""
+
+    file: str
+    atoms: Atoms
+    annotation: Annotation
+    companions: dict[str, Path] = field(default_factory=dict)
+
+    @property
+    def models(self) -> list[int]:
+        numbers = self.atoms.model
+        return list(dict.fromkeys(numbers[np.append(True, np.diff(numbers) != 0)].tolist()))
+
+    def chains(self, selection: Selection) -> list[Chain]:
+        models = self.models
+        if selection.model is None:
+            wanted = models[:1]
+        elif selection.model == "all":
+            wanted = models
+        elif (wanted := [int(selection.model)])[0] not in models:
+            span = f"models {models[0]} to {models[-1]}" if models[1:] else f"model {models[0]}"
+            raise InputError(f"there is no model {selection.model}; the file has {span}")
+        order = np.argsort(self.atoms.model, kind="stable") if models[1:] else None
+        numbers = self.atoms.model[order]
+        chains = []
+        for model in wanted:
+            atoms = self.atoms
+            if order is not None:
+                atoms = atoms[order[slice(*np.searchsorted(numbers, [model, model + 1]))]]
+            chains += self._model_chains(Residues(atoms), selection)
+        return chains
+
+    def _model_chains(self, residues: Residues, selection: Selection) -> list[Chain]:
+        found = find_chains(residues, self.annotation, selection.molecule)
+        if not found:
+            raise InputError(self._nothing_found(residues, selection.molecule))
+        atom = selection.atom and selection.atom.upper().translate(str.maketrans("*′’", "'''"))
+        confidence = read_confidence(residues, self.annotation, self.companions, selection.plddt)
+        return [
+            confidence.attach(
+                build_chain(residues, parts, selection.molecule, atom, self.file),
+                np.concatenate(list(parts.values())),
+            )
+            for parts in _choose(found, selection)
+        ]
+
+    def _nothing_found(self, residues: Residues, molecule: str) -> str:
+        other = next(name for name in MOLECULES if name != molecule)
+        way_out = "DNA and ligands are not split, so check that this is the right file"
+        if find_chains(residues, self.annotation, other):
+            way_out = f"for its {MOLECULES[other].label} chains use --molecule {other}"
+        return f"the file has no {MOLECULES[molecule].label} chain; {way_out}"
+
+
+def _choose(found: dict[str, Ints], selection: Selection) -> list[dict[str, Ints]]:
+    wanted = selection.chain
+    if wanted in (None, "all") and wanted not in found:
+        return [{name: members} for name, members in found.items()]
+    if wanted == "longest":
+        wanted = max(found, key=lambda name: len(found[name]))
+    names = [str(wanted)] if wanted in found else [n.strip() for n in str(wanted).split("+")]
+    names = ["" if name == "_" and name not in found else name for name in names]
+    for name in names:
+        if name not in found:
+            label, listing = MOLECULES[selection.molecule].label, [name or "_" for name in found]
+            raise InputError(
+                f"there is no {label} chain {name!r}; the {label} chains are {', '.join(listing)}"
+            )
+    return [{name: found[name] for name in names}]
+
+
+def locate(source: str | os.PathLike[str]) -> Path:
+    """The file that a path or PDB id stands for. A file of that name comes first."""
+    path = Path(source)
+    return fetch(str(source)) if is_pdb_id(str(source)) and not path.is_file() else path
+
+
+def load(source: Any, max_bytes: int = MAX_BYTES) -> Structure:
+    if not isinstance(source, str | os.PathLike):
+        return Structure("", *from_object(source))
+    try:
+        path = locate(source)
+        with path.open("rb") as stream:
+            parsed = parse(stream if stream.seekable() else io.BytesIO(stream.read()), max_bytes)
+        return Structure(os.fspath(source), *parsed, companions(path))
+    except OSError as error:
+        raise InputError(f"cannot read the file ({error.strerror}); check the path") from error
+
+
+def read(
+    source: Any,
+    *,
+    chain: str | None = None,
+    model: int | str | None = None,
+    molecule: str = "rna",
+    atom: str | None = None,
+    plddt: bool = False,
+) -> list[Chain]:
+    """The RNA (or protein) chains of a structure, in file order.
+
+    source: a path, a PDB id, or a structure from gemmi, Biopython or biotite.
+    chain: an id, "A+B" for several as one molecule, or "longest". Default: every chain.
+    model: a model's number, or "all". Default: the first.
+    atom: the atom that stands for a residue. Default: C3′, or Cα for protein.
+    plddt: take the B-factors as pLDDT even though the file does not say so.
+
+    Raises InputError if the file cannot be read or has no such chain.
+    """
+    selection = Selection(chain, model, molecule, atom, plddt)
+    return load(source).chains(selection)
