@@ -1,0 +1,79 @@
+"""Greedy merging of the clusters of a graph, best pair first."""
+
+import heapq
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints, labels_of
+from .base import Step
+
+Merge = tuple[int, int, float]  # the cluster that stays, the one that it takes in, the score
+_REPORTED_MERGES = 40
+
+
+def merge_greedily(
+    ties: dict[int, dict[int, Any]],
+    scores: Callable[[int], list[float]],
+    floor: float,
+    absorb: Callable[[int, int], None] = lambda kept, gone: None,
+    combine: Callable[[Any, Any], Any] = operator.add,
+) -> list[Merge]:
+    """Merge the best pair of touching clusters while its score reaches `floor`.
+
+    `ties[a][b]` is what ties a to b, and is kept up to date with `combine`. `scores(a)` rates
+    a's ties in their order; a pair's score may depend only on its two clusters. `absorb` lets
+    the caller update what it knows of them.
+    """
+
+    def best(cluster: int) -> tuple[float, int, int, int] | None:
+        rated = scores(cluster) if ties.get(cluster) else []
+        if not rated or (top := max(rated)) < floor:
+            return None
+        partner = min([other for other, score in zip(ties[cluster], rated) if score == top])
+        return -top, min(cluster, partner), max(cluster, partner), cluster
+
+    # Entries go stale, but each pair's score is covered by the entry of whichever changed last.
+    heap = [entry for cluster in ties if (entry := best(cluster))]
+    heapq.heapify(heap)
+    merges = []
+    while heap:
+        entry = best(heapq.heappop(heap)[3])
+        if entry and (not heap or entry[:3] <= heap[0][:3]):
+            kept, gone = sorted(entry[1:3], key=lambda cluster: -len(ties[cluster]))
+            join(ties, kept, gone, combine)
+            absorb(kept, gone)
+            merges.append((kept, gone, float(-entry[0])))
+            entry = best(kept)
+        if entry:
+            heapq.heappush(heap, entry)
+    return merges
+
+
+def join(
+    ties: dict[int, dict[int, Any]], kept: int, gone: int, combine: Callable[[Any, Any], Any]
+) -> None:
+    row = ties[kept]
+    row.pop(gone, None)
+    for other, tie in ties.pop(gone).items():
+        if other != kept:
+            theirs = ties[other]
+            back = theirs.pop(gone)
+            if other in row:
+                tie, back = combine(row[other], tie), combine(theirs[kept], back)
+            row[other], theirs[kept] = tie, back
+
+
+def replay(parts: Iterable[Ints], merges: Sequence[Merge]) -> tuple[Ints, list[Step]]:
+    """The labels after these merges, and the last of them as steps of the tree."""
+    members = {label: part.tolist() for label, part in enumerate(parts)}
+    steps = []
+    for done, (kept, gone, score) in enumerate(merges):
+        if len(merges) - done <= _REPORTED_MERGES:
+            steps.append(Step("merge", np.sort(members[kept]), np.sort(members[gone]), score))
+        small, members[kept] = sorted((members.pop(gone), members[kept]), key=len)
+        members[kept] += small
+    final = [np.array(part, int) for part in members.values()]
+    return labels_of(final, sum(map(len, final))), steps

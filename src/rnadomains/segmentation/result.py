@@ -1,0 +1,120 @@
+"""The result: a chain's domains."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import LINKER, Floats, Ints, parts_of
+from ..geometry import radius_of_gyration
+from ..methods import Points, Step
+from ..methods.contacts import contact_graph
+from ..structure import MOLECULES, Chain
+from .palette import colour
+from .ranges import Numbering, Piece, pieces_of
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    label: int  # its value in `labels`; people see `number`
+    ranges: str
+    pieces: list[Piece] = field(repr=False)
+    positions: Ints = field(repr=False)
+    radius_of_gyration: float  # Å, of the residues' points
+    plddt: float | None = None  # mean over its residues
+    pae: float | None = None  # mean over its pairs of residues, Å
+
+    @property
+    def number(self) -> int:
+        return self.label + 1
+
+    @property
+    def size(self) -> int:
+        return len(self.positions)
+
+    @property
+    def colour(self) -> str:
+        return colour(self.label)
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __str__(self) -> str:
+        return self.ranges
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation:
+    """`labels` has one entry per residue: domains count from 0 along the chain, linkers are −1."""
+
+    chain: Chain
+    labels: Ints
+    method: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)  # bandwidth, modularity and the like
+    steps: list[Step] = field(default_factory=list)  # a hierarchical method's tree
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.numbering.format(self.labels)
+
+    def __repr__(self) -> str:
+        return f"<Segmentation of chain {self.chain.name!r} by {self.method}: {self}>"
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        return Numbering(self.chain.residues)
+
+    @cached_property
+    def domains(self) -> list[Domain]:
+        chain = self.chain
+        return [
+            Domain(
+                label,
+                self.numbering.format_pieces(pieces),
+                pieces,
+                part,
+                radius_of_gyration(chain.coordinates[part]),
+                None if chain.plddt is None else float(chain.plddt[part].mean()),
+                None if chain.pae is None else float(chain.pae[np.ix_(part, part)].mean()),
+            )
+            for label, (part, pieces) in enumerate(
+                zip(parts_of(self.labels), pieces_of(self.labels, chain.residues))
+            )
+        ]
+
+    @cached_property
+    def linkers(self) -> list[Piece]:
+        return next(iter(pieces_of((self.labels == LINKER) - 1, self.chain.residues)), [])
+
+    @cached_property
+    def contacts(self) -> dict[tuple[int, int], int]:
+        """Pairs of residues within 15 Å (protein: 7.5 Å), for every two labels that have any."""
+        if self.labels.max() < 1:
+            return {}
+        graph = contact_graph(
+            Points(self.chain.coordinates), MOLECULES[self.chain.molecule].contact
+        )
+        between = graph.between(self.labels + 1)
+        assert between.weight is not None
+        pairs = zip(between.first.tolist(), between.second.tolist(), between.weight.tolist())
+        return {(one - 1, two - 1): int(count) for one, two, count in pairs if one}
+
+    @cached_property
+    def silhouettes(self) -> Floats:
+        """Each residue's silhouette; NaN for linkers, and with fewer than two domains. O(n²)."""
+        from ..methods.silhouette import silhouettes
+
+        values = np.full(len(self.labels), np.nan)
+        inside = self.labels != LINKER
+        if self.labels.max() > 0:
+            values[inside] = silhouettes(self.chain.coordinates[inside], [self.labels[inside]])[0]
+        return values
+
+    @property
+    def silhouette(self) -> float | None:
+        """The mean silhouette, or None with fewer than two domains."""
+        return float(np.nanmean(self.silhouettes)) if self.labels.max() > 0 else None

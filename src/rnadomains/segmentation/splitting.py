@@ -1,0 +1,131 @@
+"""The one way from a chain to its domains."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from ..arrays import LINKER, Ints, Mask, renumber
+from ..errors import InputError
+from ..methods import (
+    DEFAULT,
+    Method,
+    Outcome,
+    Parameters,
+    Points,
+    Tidied,
+    get_method,
+    make_parameters,
+)
+from ..structure import Chain, Selection
+from ..structure.chain import nearest_placed
+from .result import Segmentation
+from .tidy import tidy
+
+
+def split(
+    chain: Chain | Any, method: str | None = None, *, molecule: str | None = None, **parameters: Any
+) -> Segmentation:
+    """Split a chain, or an (n, 3) array of coordinates in ångströms, into domains.
+
+    method: a name from `rnadomains.METHODS`. Keyword arguments are its parameters.
+    molecule: "rna" or "protein", for an array's defaults; a chain knows its own.
+
+    Raises ParameterError for an unknown method or a value out of range, and InputError for
+    unusable coordinates or a chain past the method's limit.
+    """
+    return Splitter(as_chain(chain, molecule)).split(method, parameters)
+
+
+def as_chain(chain: Chain | Any, molecule: str | None = None) -> Chain:
+    if isinstance(chain, Chain):
+        return chain
+    if isinstance(chain, str | os.PathLike) or (
+        isinstance(chain, list) and chain and isinstance(chain[0], Chain)
+    ):
+        raise InputError("split takes one chain, such as rnadomains.read(path)[0], or an array")
+    return Chain.from_coordinates(chain, Selection(molecule=molecule or "rna").molecule)
+
+
+class Splitter:
+    """Splits one chain many times, keeping what the runs share (contacts, trees, modes)."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        self._views: dict[tuple[Any, ...], _View] = {}
+
+    def split(self, name: str | None, given: dict[str, Any]) -> Segmentation:
+        method = get_method(name)
+        parameters = make_parameters(method, self.chain.molecule, given)
+        view = self._view(method, parameters)
+        count = len(view.points)
+        if (limit := method.limit(parameters)) and count > limit:
+            raise InputError(
+                f"with these settings {method.name} takes at most {limit:,} residues, and the chain "
+                f"has {count:,}; use {DEFAULT} or leiden"
+            )
+        if len(self.chain) < parameters.min_length or count < 2:
+            outcome = Outcome(np.zeros(count, int))
+        else:
+            outcome = method.run(view.points, parameters)
+        labels = outcome.labels
+        if isinstance(parameters, Tidied) and parameters.tidy and count:
+            labels = tidy(
+                labels, parameters.min_domain, parameters.min_piece, parameters.min_linker
+            )
+        return Segmentation(
+            view.chain,
+            renumber(view.spread(labels)),
+            method.name,
+            parameters.as_dict(),
+            outcome.details,
+            [s._replace(one=view.cover(s.one), other=view.cover(s.other)) for s in outcome.steps],
+            self._notes(parameters),
+        )
+
+    def _view(self, method: Method, parameters: Parameters) -> "_View":
+        chain = self.chain
+        atom = method.protein_atom if chain.molecule == "protein" and not chain.atom else None
+        key = (atom, parameters.min_plddt, parameters.max_pae)
+        if key not in self._views:
+            self._views[key] = _View(chain.with_atom(atom) if atom else chain, *key[1:])
+        return self._views[key]
+
+    def _notes(self, parameters: Parameters) -> tuple[str, ...]:
+        notes = list(self.chain.notes)
+        if parameters.min_plddt is not None and self.chain.plddt is None:
+            notes.append("no pLDDT was found, so min_plddt had no effect")
+        if parameters.max_pae is not None and self.chain.pae is None:
+            notes.append("no PAE was found, so max_pae had no effect")
+        return tuple(notes)
+
+
+class _View:
+    """The residues that a method sees: those with a point of their own and enough confidence."""
+
+    def __init__(self, chain: Chain, min_plddt: float | None, max_pae: float | None) -> None:
+        self.chain = chain
+        self.confident: Mask = np.ones(len(chain), bool)
+        if min_plddt is not None and chain.plddt is not None:
+            self.confident = chain.plddt >= min_plddt
+        seen = self.seen = chain.placed & self.confident
+        self.nearest = nearest_placed(seen)
+        trusted = None
+        if max_pae is not None and chain.pae is not None:
+            pae = chain.pae[np.ix_(seen, seen)]
+            trusted = pae + pae.T <= 2 * max_pae
+        self.points = Points(
+            chain.coordinates[seen], chain.molecule, lambda: chain.side_points()[seen], trusted
+        )
+
+    def spread(self, labels: Ints) -> Ints:
+        """Labels for the whole chain, from those of the residues seen."""
+        if not len(labels):
+            return np.full(len(self.chain), LINKER)
+        return np.where(self.confident, labels[self.nearest], LINKER)
+
+    def cover(self, positions: Ints) -> Ints:
+        """The chain's positions that these points stand for."""
+        if len(self.points) == len(self.chain):
+            return positions
+        return np.flatnonzero(np.isin(self.nearest, positions) & self.confident)
