@@ -40,4 +40,11 @@ def labels_of(parts: list[Ints], size: int) -> Ints:
 def parts_of(labels: Ints) -> list[Ints]:
     """The positions that carry each label from 0 up."""
     order = np.argsort(labels, kind="stable")
-    return np.split(order, np.cumsum(np.bincount(labels + 1))[:-1])[1:]
+    return [*np.split(order, np.cumsum(np.bincount(labels + 1))[:-1])[1:]]
+
+
+def overlaps(one: Ints, other: Ints) -> tuple[Ints, Ints, Ints]:
+    """The residues that each two domains share, and the sizes of the domains on either side."""
+    rows, columns = one.max() + 2, other.max() + 2
+    table = np.bincount((one + 1) * columns + other + 1, minlength=rows * columns).reshape(rows, -1)
+    return table[1:, 1:], table.sum(axis=1)[1:], table.sum(axis=0)[1:]

@@ -19,3 +19,14 @@ class ParameterError(RnaDomainsError):
 
 class OutputError(RnaDomainsError):
     """A result cannot be written where it was asked for."""
+
+
+def explain(error: Exception) -> str:
+    """One line on why an input failed, so that the others can go on."""
+    if isinstance(error, RnaDomainsError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory; choose one chain or model, or a lighter method"
+    if isinstance(error, OSError):
+        return f"{error.strerror or error}: {error.filename}; check the path and its permissions"
+    return " ".join(f"unexpected {type(error).__name__}: {error}; please report this".split())

@@ -59,7 +59,9 @@ class Graph:
         keys, pair = np.unique(
             np.minimum(one, two) * count + np.maximum(one, two), return_inverse=True
         )
-        return Graph(count, keys // count, keys % count, np.bincount(pair, outer.weight))
+        return Graph(
+            count, keys // count, keys % count, np.bincount(pair, outer.weight).astype(float)
+        )
 
     def inside(self, labels: Ints) -> Floats:
         """The weight within each cluster."""
@@ -67,7 +69,7 @@ class Graph:
         same = one == labels.take(self.second)
         return np.bincount(
             one, same if self.weight is None else same * self.weight, labels.max() + 1
-        )
+        ).astype(float)
 
     def ties(self) -> Ties:
         """Each vertex's neighbours, with the weight to them."""

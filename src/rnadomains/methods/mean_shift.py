@@ -21,7 +21,8 @@ DESCRIPTION = """\
 The method of RNA3DClust. A seed starts at every residue and moves to the mean of the residues
 within the bandwidth h, until it rests at a mode:
 
-    x ← Σ K(x − xᵢ) · xᵢ / Σ K(x − xᵢ)       flat: K(d) = 1 for d ≤ h;  Gaussian: K(d) = exp(−d² / 2h²)
+    x ← Σ K(x − xᵢ) · xᵢ / Σ K(x − xᵢ)
+    flat: K(d) = 1 for d ≤ h;   Gaussian: K(d) = exp(−d² / 2h²)
 
 Unless given, h is the mean distance from a residue to its ⌊`quantile` · n⌋-th nearest, itself
 counted. `dynamic` estimates h anew from the moved seeds at each step; `adaptive` gives each seed

@@ -25,7 +25,7 @@ def merge_greedily(
 
     `ties[a][b]` is what ties a to b, and is kept up to date with `combine`. `scores(a)` rates
     a's ties in their order; a pair's score may depend only on its two clusters. `absorb` lets
-    the caller update what it knows of them.
+    the caller update what it knows of the two, just before their ties are joined.
     """
 
     def best(cluster: int) -> tuple[float, int, int, int] | None:
@@ -43,8 +43,8 @@ def merge_greedily(
         entry = best(heapq.heappop(heap)[3])
         if entry and (not heap or entry[:3] <= heap[0][:3]):
             kept, gone = sorted(entry[1:3], key=lambda cluster: -len(ties[cluster]))
-            join(ties, kept, gone, combine)
             absorb(kept, gone)
+            join(ties, kept, gone, combine)
             merges.append((kept, gone, float(-entry[0])))
             entry = best(kept)
         if entry:

@@ -4,7 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import ParameterError
-from . import bihc, mean_shift
+from . import (
+    agglomerative,
+    bihc,
+    cnm,
+    dbscan,
+    domgen,
+    hypersphere,
+    k_means,
+    leiden,
+    louvain,
+    mean_shift,
+    spectral,
+    unidoc,
+)
 from .base import Method
 from .parameters import Parameters, Tidied
 
@@ -12,7 +25,17 @@ METHODS = {
     module.METHOD.name: module.METHOD
     for module in (
         bihc,
+        unidoc,
+        domgen,
+        leiden,
+        louvain,
+        cnm,
         mean_shift,
+        agglomerative,
+        k_means,
+        spectral,
+        hypersphere,
+        dbscan,
     )
 }
 DEFAULT = "bihc"
