@@ -79,7 +79,8 @@ class Numbering:
     def position(self, name: str) -> int:
         if name not in self._positions:
             raise InputError(
-                f"there is no residue {name}; the chain runs from {self.names[0]} to {self.names[-1]}"
+                f"there is no residue {name}; "
+                f"the chain runs from {self.names[0]} to {self.names[-1]}"
             )
         return self._positions[name]
 

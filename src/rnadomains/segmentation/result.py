@@ -12,6 +12,7 @@ from ..arrays import LINKER, Floats, Ints, parts_of
 from ..geometry import radius_of_gyration
 from ..methods import Points, Step
 from ..methods.contacts import contact_graph
+from ..methods.silhouette import silhouettes
 from ..structure import MOLECULES, Chain
 from .palette import colour
 from .ranges import Numbering, Piece, pieces_of
@@ -24,6 +25,7 @@ class Domain:
     pieces: list[Piece] = field(repr=False)
     positions: Ints = field(repr=False)
     radius_of_gyration: float  # Å, of the residues' points
+    spread: float  # that radius over a folded molecule's of this size: about 1 if compact
     plddt: float | None = None  # mean over its residues
     pae: float | None = None  # mean over its pairs of residues, Å
 
@@ -70,21 +72,24 @@ class Segmentation:
 
     @cached_property
     def domains(self) -> list[Domain]:
+        parts = zip(parts_of(self.labels), pieces_of(self.labels, self.chain.residues))
+        return [self._domain(label, *part) for label, part in enumerate(parts)]
+
+    def _domain(self, label: int, positions: Ints, pieces: list[Piece]) -> Domain:
         chain = self.chain
-        return [
-            Domain(
-                label,
-                self.numbering.format_pieces(pieces),
-                pieces,
-                part,
-                radius_of_gyration(chain.coordinates[part]),
-                None if chain.plddt is None else float(chain.plddt[part].mean()),
-                None if chain.pae is None else float(chain.pae[np.ix_(part, part)].mean()),
-            )
-            for label, (part, pieces) in enumerate(
-                zip(parts_of(self.labels), pieces_of(self.labels, chain.residues))
-            )
-        ]
+        radius = radius_of_gyration(chain.coordinates[positions])
+        return Domain(
+            label=label,
+            ranges=self.numbering.format_pieces(pieces),
+            pieces=pieces,
+            positions=positions,
+            radius_of_gyration=radius,
+            spread=radius / MOLECULES[chain.molecule].folded_radius(len(positions)),
+            plddt=None if chain.plddt is None else float(chain.plddt[positions].mean()),
+            pae=None
+            if chain.pae is None
+            else float(chain.pae[np.ix_(positions, positions)].mean()),
+        )
 
     @cached_property
     def linkers(self) -> list[Piece]:
@@ -106,8 +111,6 @@ class Segmentation:
     @cached_property
     def silhouettes(self) -> Floats:
         """Each residue's silhouette; NaN for linkers, and with fewer than two domains. O(n²)."""
-        from ..methods.silhouette import silhouettes
-
         values = np.full(len(self.labels), np.nan)
         inside = self.labels != LINKER
         if self.labels.max() > 0:

@@ -61,8 +61,8 @@ class Splitter:
         count = len(view.points)
         if (limit := method.limit(parameters)) and count > limit:
             raise InputError(
-                f"with these settings {method.name} takes at most {limit:,} residues, and the chain "
-                f"has {count:,}; use {DEFAULT} or leiden"
+                f"with these settings {method.name} takes at most {limit:,} residues, "
+                f"and the chain has {count:,}; use {DEFAULT} or leiden"
             )
         if len(self.chain) < parameters.min_length or count < 2:
             outcome = Outcome(np.zeros(count, int))

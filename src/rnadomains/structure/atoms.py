@@ -54,7 +54,7 @@ class Atoms:
         """Atoms from any sequences. Names are cleaned, and absent columns get neutral values."""
         count = len(columns["name"])
         neutral = {"model": 1, "entity": 0, "occupancy": 1.0, "b_factor": 0.0, "altloc": b""}
-        arrays = {key: np.full(count, value) for key, value in neutral.items()}
+        arrays: dict[str, Any] = {key: np.full(count, value) for key, value in neutral.items()}
         arrays["serial"] = np.arange(count)
         arrays |= {key: np.array(values) for key, values in columns.items()}
         for key in ("chain", "residue_name", "name", "element"):

@@ -55,6 +55,7 @@ class Molecule:
     bonds: tuple[tuple[str, str, float], ...]  # own atom, the next residue's, greatest distance
     step: float  # Å; consecutive points farther apart than this are not joined
     contact: float  # Å
+    folded_radius: Callable[[int], float]  # the usual radius of gyration at this length, Å
     is_plain: Callable[[str], bool]
     is_known: Callable[[str], bool]
     is_foreign: Callable[[str], bool]
@@ -69,6 +70,7 @@ MOLECULES = {
         bonds=(("O3'", "P", 2.4), ("O3'", "O5'", 3.0), ("O2'", "P", 2.0)),
         step=10.0,
         contact=15.0,
+        folded_radius=lambda count: 5.5 * count ** (1 / 3),
         is_plain=is_plain_nucleotide,
         is_known=is_nucleotide,
         is_foreign=is_amino_acid,
@@ -80,6 +82,7 @@ MOLECULES = {
         bonds=(("C", "N", 2.0),),
         step=4.5,
         contact=7.5,
+        folded_radius=lambda count: 2.2 * count**0.38,
         is_plain=is_plain_amino_acid,
         is_known=is_amino_acid,
         is_foreign=is_nucleotide,

@@ -15,7 +15,7 @@ from .chain import Chain, build_chain
 from .chemistry import MOLECULES
 from .confidence import companions, read_confidence
 from .download import fetch, is_pdb_id
-from .formats import MAX_BYTES, parse
+from .formats import parse
 from .objects import from_object
 from .polymer import find_chains
 from .residues import Residues
@@ -114,20 +114,21 @@ def _choose(found: dict[str, Ints], selection: Selection) -> list[dict[str, Ints
     return [{name: found[name] for name in names}]
 
 
-def locate(source: str | os.PathLike[str]) -> Path:
+def locate(source: str | os.PathLike[str], directory: str | Path = "") -> Path:
     """The file that a path or PDB id stands for. A file of that name comes first."""
-    path = Path(source)
+    path = Path(directory, source)
     return fetch(str(source)) if is_pdb_id(str(source)) and not path.is_file() else path
 
 
-def load(source: Any, max_bytes: int = MAX_BYTES) -> Structure:
+def load(source: Any, name: str | None = None) -> Structure:
+    """Parse a path, PDB id or loaded structure. Results call it `name`, or as it was given."""
     if not isinstance(source, str | os.PathLike):
         return Structure("", *from_object(source))
     try:
         path = locate(source)
         with path.open("rb") as stream:
-            parsed = parse(stream if stream.seekable() else io.BytesIO(stream.read()), max_bytes)
-        return Structure(os.fspath(source), *parsed, companions(path))
+            parsed = parse(stream if stream.seekable() else io.BytesIO(stream.read()))
+        return Structure(name or os.fspath(source), *parsed, companions(path))
     except OSError as error:
         raise InputError(f"cannot read the file ({error.strerror}); check the path") from error
 

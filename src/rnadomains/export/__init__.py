@@ -1,0 +1,1 @@
+"""Results to files: JSON, TSV, domain structures, viewer scripts, figures and the report."""

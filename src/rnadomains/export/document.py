@@ -1,0 +1,106 @@
+"""The JSON document. A result's record also feeds the tables and the web page."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints
+from ..segmentation import Domain, Segmentation
+from ..segmentation.ranges import pieces_of
+
+SCHEMA = 1
+Record = dict[str, Any]
+
+
+def to_record(result: Segmentation, silhouette: bool = False) -> Record:
+    """The result as plain data. The silhouette costs O(n²), so it is added only on request."""
+    chain, names = result.chain, result.numbering.names
+    atoms = chain.atom_counts()
+    usual = max(atoms, key=atoms.__getitem__)
+    record: Record = {
+        "file": chain.file,
+        "model": chain.model,
+        "chain": chain.name,
+        "molecule": chain.molecule,
+        "method": result.method,
+        "parameters": result.parameters,
+        "ranges": ";".join(domain.ranges for domain in result.domains),
+        "domains": [_domain(domain, result) for domain in result.domains],
+        "linkers": result.numbering.format_pieces(result.linkers),
+        "contacts": [
+            {"domains": [one + 1, two + 1], "count": count}
+            for (one, two), count in result.contacts.items()
+        ],
+        "atoms": atoms,
+        "other_atoms": {
+            name: atom or "neighbour"
+            for name, atom in zip(names, chain.atoms_used)
+            if atom != usual
+        },
+        "breaks": [[names[position - 1], names[position]] for position in chain.breaks],
+        "details": _rounded(result.details),
+        "tree": [
+            {
+                "action": step.action,
+                "parts": [_ranges(step.one, result), _ranges(step.other, result)],
+                "score": _rounded(step.score),
+            }
+            for step in result.steps
+        ],
+        "notes": list(result.notes),
+        "residues": chain.residues,
+        "labels": result.labels.tolist(),
+    }
+    if silhouette:
+        record["silhouette"] = _rounded(result.silhouette)
+        record["silhouettes"] = _rounded(result.silhouettes.tolist())
+    return record
+
+
+def _domain(domain: Domain, result: Segmentation) -> Record:
+    names = result.numbering.names
+    return {
+        "number": domain.number,
+        "ranges": domain.ranges,
+        "pieces": [
+            {"start": names[start], "end": names[stop - 1], "size": stop - start}
+            for start, stop in domain.pieces
+        ],
+        "size": domain.size,
+        "radius_of_gyration": round(domain.radius_of_gyration, 2),
+        "spread": round(domain.spread, 2),
+        "plddt": _rounded(domain.plddt, 1),
+        "pae": _rounded(domain.pae, 1),
+        "colour": domain.colour,
+    }
+
+
+def _ranges(positions: Ints, result: Segmentation) -> str:
+    labels = np.full(positions.max() + 1 - (first := int(positions.min())), -1)
+    labels[positions - first] = 0
+    pieces = pieces_of(labels, result.chain.residues[first : first + len(labels)])[0]
+    return result.numbering.format_pieces([(start + first, stop + first) for start, stop in pieces])
+
+
+def _rounded(value: Any, digits: int = 5) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _rounded(item, digits) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item, digits) for item in value]
+    if isinstance(value, float):
+        return None if np.isnan(value) else round(float(value), digits)
+    return value
+
+
+def json_parts(records: Iterable[Record], errors: list[Record]) -> Iterator[str]:
+    """The document, a record per line. `errors` may fill up while the records are produced."""
+    yield f'{{"schema": {SCHEMA},\n "results": ['
+    for index, record in enumerate(records):
+        yield ("," if index else "") + "\n  " + json.dumps(record)
+    yield f'\n ],\n "errors": {json.dumps(errors)}}}\n'
+
+
+def to_json(records: Iterable[Record]) -> str:
+    return "".join(json_parts(records, []))

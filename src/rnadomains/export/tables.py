@@ -1,0 +1,82 @@
+"""Tab-separated tables that a spreadsheet leaves as they are."""
+
+import csv
+import io
+import operator
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import ParameterError
+from .document import Record
+
+MEASURES = ("size", "radius_of_gyration", "spread", "plddt", "pae")
+# A row per piece, with start and end apart: a spreadsheet would read 1-2903 as a date.
+COLUMNS = ("file", "model", "chain", "method", "domain", "start", "end", "piece_size", *MEASURES)
+
+_NOT_KEPT_AS_TEXT = re.compile(r"\s*(?!-\d+[A-Za-z]?(#\d+)?\Z)[=+@-]|\d+[eE]\d+\Z")
+_CONDITION = re.compile(r"\s*(\w+)\s*(<=|>=|<|>)\s*(\d+\.?\d*|\.\d+)\s*")
+_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test on a domain's measures, such as plddt>=70. A missing measure fails it."""
+
+    measure: str
+    relation: str
+    value: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Condition":
+        match = _CONDITION.fullmatch(text)
+        if not match or match[1].lower() not in MEASURES:
+            raise ParameterError(
+                f"keep must look like 'plddt>=70', with one of {', '.join(MEASURES)}; got {text!r}",
+                "keep",
+            )
+        return cls(match[1].lower(), match[2], float(match[3]))
+
+    def holds(self, domain: Record) -> bool:
+        measured = domain[self.measure]
+        return measured is not None and _OPERATORS[self.relation](measured, self.value)
+
+
+def kept_domains(record: Record, keep: Sequence[Condition]) -> list[Record]:
+    return [domain for domain in record["domains"] if all(test.holds(domain) for test in keep)]
+
+
+def piece_rows(record: Record, keep: Sequence[Condition] = ()) -> Iterator[Record]:
+    shared = {key: record[key] for key in ("file", "model", "chain", "method")}
+    if not record["domains"] and not keep:
+        yield shared
+    for domain in kept_domains(record, keep):
+        for piece in domain["pieces"]:
+            chain, joined, start = piece["start"].rpartition(":")
+            yield {
+                **shared,
+                **{key: domain[key] for key in MEASURES},
+                "chain": chain if joined else record["chain"],
+                "domain": domain["number"],
+                "start": start,
+                "end": piece["end"].rpartition(":")[2],
+                "piece_size": piece["size"],
+            }
+
+
+def tsv_lines(rows: Iterable[Record], columns: Sequence[str], header: bool = True) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    if header:
+        writer.writerow(columns)
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    """An apostrophe keeps text from being read as a formula, or the id 1e95 as a number."""
+    if not isinstance(value, str):
+        return round(value, 4) if isinstance(value, float) else value
+    value = re.sub(r"[\t\r\n]", " ", value)
+    return f"'{value}" if _NOT_KEPT_AS_TEXT.match(value) else value

@@ -1,0 +1,168 @@
+"""Scripts that show the domains in PyMOL, ChimeraX and Mol*.
+
+Each loads NAME.cif from its own folder: the chain and model that were split.
+"""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from ..segmentation import Domain, Segmentation
+from ..segmentation.palette import LINKER_COLOUR, rgb
+from ..structure import Chain
+from ..structure.atoms import text
+
+_PER_COMMAND = 40  # PyMOL cuts off long selections without a word
+_PLAIN = re.compile(r"[A-Za-z0-9]*")
+
+
+@dataclass
+class _Selection:
+    """Residues by author numbering where that is unambiguous, otherwise by atom id."""
+
+    residues: dict[str, list[tuple[int, int, str]]] = field(default_factory=dict)  # by chain
+    atoms: list[tuple[int, int]] = field(default_factory=list)
+
+
+class _Selector:
+    def __init__(self, result: Segmentation) -> None:
+        chain = result.chain
+        assert chain.atoms is not None
+        first = chain.atoms[chain.first_atoms]
+        self.ids = list(zip(text(first.chain), first.number.tolist(), text(first.insertion)))
+        self.atom_starts = [*chain.first_atoms.tolist(), len(chain.atoms)]
+        # The labels that a name would reach: a bare number also takes its insertions.
+        self.reached: dict[tuple[str, int, str], set[int]] = defaultdict(set)
+        for (name, number, code), label in zip(self.ids, result.labels.tolist()):
+            self.reached[name, number, code.upper()].add(label)
+            self.reached[name, number, ""].add(label)
+        self.alone = len({key[0] for key in self.ids}) == 1
+
+    def select(self, domain: Domain) -> _Selection:
+        selection = _Selection()
+        for position in domain.positions.tolist():
+            chain, number, code = self.ids[position]
+            clear = len(self.reached[chain, number, code.upper()]) == 1
+            nameable = _PLAIN.fullmatch(chain) and (chain or self.alone)
+            if clear and nameable and (not code or (code.isascii() and code.isalpha())):
+                spans = selection.residues.setdefault(chain, [])
+                if spans and not code and spans[-1][1:] == (number - 1, ""):
+                    spans[-1] = (spans[-1][0], number, "")
+                else:
+                    spans.append((number, number, code))
+            else:
+                low, high = self.atom_starts[position] + 1, self.atom_starts[position + 1]
+                if selection.atoms and selection.atoms[-1][1] == low - 1:
+                    low = selection.atoms.pop()[0]
+                selection.atoms.append((low, high))
+        return selection
+
+
+def _lists(spans: list[tuple[int, int, str]], separator: str) -> list[str]:
+    words = [f"{low}{code}" if low == high else f"{low}:{high}" for low, high, code in spans]
+    chunks = groupby(enumerate(words), lambda item: item[0] // _PER_COMMAND)
+    return [separator.join(word for _, word in chunk) for _, chunk in chunks]
+
+
+def _title(result: Segmentation, name: str) -> str:
+    return f"{name}: model {result.chain.model}, {len(result.domains)} domains by {result.method}"
+
+
+def _caption(domain: Domain) -> str:
+    return f"Domain {domain.number}, {domain.size} residues"
+
+
+def _is_trace(chain: Chain) -> bool:
+    """Viewers draw no cartoon through a few beads per residue."""
+    return chain.atoms is not None and len(chain.atoms) < 4 * len(chain)
+
+
+def pymol_script(result: Segmentation, name: str) -> str:
+    """`name` must hold only letters, digits and underscores."""
+    lines = [
+        f"# {_title(result, name)}",
+        "/import os, pymol",
+        f"delete {name}",
+        f'/cmd.load(os.path.join(os.path.dirname(pymol.__script__), "{name}.cif"), "{name}")',
+        f"hide everything, {name}",
+        f"show {'spheres' if _is_trace(result.chain) else 'cartoon'}, {name}",
+        f"set cartoon_nucleic_acid_color, default, {name}",
+        f"set_color linker_colour, {list(rgb(-1))}",
+        f"color linker_colour, {name}",
+    ]
+    selector = _Selector(result)
+    for domain in result.domains:
+        selection, own = selector.select(domain), f"{name}_domain{domain.number}"
+        terms = [
+            f'chain "{chain}" and resi ' + listed.replace("-", "\\-").replace(":", "-")
+            for chain, spans in selection.residues.items()
+            for listed in _lists(spans, "+")
+        ] + [f"id {low}-{high}" for low, high in selection.atoms]
+        lines += ["", f"# {_caption(domain)}"]
+        lines += [
+            f"select {own}, {f'{own} or ' if index else ''}({name} and {term})"
+            for index, term in enumerate(terms)
+        ]
+        colour = f"domain{domain.number}_colour"
+        lines += [f"set_color {colour}, {list(rgb(domain.label))}", f"color {colour}, {own}"]
+    return "\n".join([*lines, "", "deselect", f"orient {name}", ""])
+
+
+def chimerax_script(result: Segmentation, name: str) -> str:
+    # A high model number leaves alone whatever the user has open.
+    model = "#900"
+    lines = [f"# {_title(result, name)}", f"close {model}", f"open {name}.cif id {model}"]
+    if _is_trace(result.chain):
+        lines += [f"show {model} atoms", f"style {model} sphere"]
+    else:
+        lines += [f"hide {model} atoms", f"cartoon {model}"]
+    lines.append(f"color {model} {LINKER_COLOUR}")
+    selector = _Selector(result)
+    for domain in result.domains:
+        selection = selector.select(domain)
+        terms = [
+            f"{model}{'/' if chain else ''}{chain}:{listed.replace(':', '-')}"
+            for chain, spans in selection.residues.items()
+            for listed in _lists(spans, ",")
+        ] + [
+            f"({model} & @@serial_number>={low} & @@serial_number<={high})"
+            for low, high in selection.atoms
+        ]
+        own = f"domain{domain.number}"
+        lines += ["", f"# {_caption(domain)}", f"name frozen {own} {' | '.join(terms)}"]
+        lines.append(f"color {own} {domain.colour}")
+    return "\n".join([*lines, "", f"view {model}", ""])
+
+
+def molviewspec(result: Segmentation, name: str) -> str:
+    def node(kind: str, *children: object, **params: object) -> dict[str, object]:
+        return {"kind": kind, "params": params, **({"children": children} if children else {})}
+
+    chains = [key[0] for key in _Selector(result).ids]
+
+    def selector(domain: Domain) -> list[dict[str, object]]:
+        return [
+            ({"auth_asym_id": chains[start]} if chains[start] else {})
+            | {"beg_label_seq_id": start + 1, "end_label_seq_id": stop}
+            for start, stop in domain.pieces
+        ]
+
+    style = node(
+        "representation",
+        node("color", color=LINKER_COLOUR),
+        *(node("color", color=d.colour, selector=selector(d)) for d in result.domains),
+        type="spacefill" if _is_trace(result.chain) else "cartoon",
+    )
+    tooltips = [
+        node("component", node("tooltip", text=_caption(d)), selector=selector(d))
+        for d in result.domains
+    ]
+    components = [node("component", style, selector="all"), *tooltips]
+    parsed = node(
+        "parse", node("structure", *components, type="model", model_index=0), format="mmcif"
+    )
+    root = {"kind": "root", "children": [node("download", parsed, url=f"./{name}.cif")]}
+    metadata = {"version": "1", "title": _title(result, name)}
+    return json.dumps({"kind": "single", "metadata": metadata, "root": root}, indent=1) + "\n"
