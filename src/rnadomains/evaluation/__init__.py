@@ -1,0 +1,1 @@
+"""Scores, labelled sets, comparison and tuning."""

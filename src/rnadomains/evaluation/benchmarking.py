@@ -1,0 +1,86 @@
+"""Methods over a labelled set."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..structure import Selection
+from .labelled import read_labels
+from .scores import SCORES
+from .settings import SCHEMA, Named, resolve
+from .trials import Progress, run_trials
+
+BASELINE = "one domain"
+_RESAMPLES = 2000
+
+
+def benchmark(
+    labels: str | os.PathLike[str],
+    methods: Named | Iterable[Named] | None = None,
+    *,
+    molecule: str = "rna",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **parameters: Any,
+) -> dict[str, Any]:
+    """Score methods on a table with the columns file, chain and domains.
+
+    methods: names, "all", parameter files, or mappings such as {"method": "leiden", "seed": 1}.
+    Returns the document that `--format json` prints: means under "methods" and "baseline", each
+    with 95% bootstrap intervals and by group; a row per chain and method under "chains"; "errors".
+    """
+    settings = resolve(methods, Selection(molecule=molecule).molecule, parameters)
+    trials, errors = run_trials(
+        read_labels(labels), settings, list(SCORES), molecule, jobs, scheduler, progress
+    )
+    rows: dict[str, list[dict[str, Any]]] = {setting.name: [] for setting in settings}
+    baseline = []
+    for trial in trials:
+        example = trial.example
+        about = {
+            "file": example.file,
+            "chain": example.chain,
+            "kind": example.kind,
+            "length": trial.length,
+            "reference_domains": trial.reference_domains,
+        }
+        baseline.append(about | trial.whole)
+        for name, outcome in zip(rows, trial.outcomes):
+            if isinstance(outcome, str):
+                errors.append({"file": example.file, "message": f"{name}: {outcome}"})
+            else:
+                rows[name].append(about | {"method": name} | outcome)
+    return {
+        "schema": SCHEMA,
+        "methods": {name: _summary(own) for name, own in rows.items() if own},
+        "baseline": _summary(baseline),
+        "chains": [row for own in rows.values() for row in own],
+        "errors": errors,
+    }
+
+
+def _summary(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    kinds = sorted({row["kind"] for row in rows} - {""})
+    groups = {kind: [row for row in rows if row["kind"] == kind] for kind in kinds}
+    groups["single-domain"] = [row for row in rows if row["reference_domains"] == 1]
+    groups["multi-domain"] = [row for row in rows if row["reference_domains"] > 1]
+    return _means(rows) | {"groups": {name: _means(own) for name, own in groups.items() if own}}
+
+
+def _means(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    values = {name: np.array([row[name] for row in rows]) for name in SCORES}
+    return {
+        **{name: float(column.mean()) for name, column in values.items()},
+        "chains": len(rows),
+        "intervals": {name: bootstrap_interval(column) for name, column in values.items()},
+    }
+
+
+def bootstrap_interval(values: Floats) -> list[float]:
+    """The 95% interval of the mean, by resampling the chains."""
+    draws = np.random.default_rng(0).integers(len(values), size=(_RESAMPLES, len(values)))
+    return list(np.quantile(values[draws].mean(axis=1), [0.025, 0.975]).tolist())

@@ -1,0 +1,107 @@
+"""A labelled set: a table of files, chains and reference domains, as a spreadsheet saves it."""
+
+import csv
+import io
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..arrays import Ints
+from ..errors import InputError
+from ..segmentation import Numbering
+from ..structure import Chain, Selection, load
+from ..structure.reading import locate
+
+_REQUIRED = ("file", "chain", "domains")
+_OPTIONAL = ("kind", "family")
+# What spreadsheets make of a range: Feb-03, 1/2/2903, 01.02.24, 2903-01-01, or the day's number.
+_DATE = re.compile(r"[^:]*[^\W\d_]{3}.*|\d+[/.]\d+.*|\d+-\d+-\d+([ T].*)?|\d+")
+
+
+@dataclass(frozen=True)
+class Example:
+    file: str
+    chain: str
+    domains: str
+    kind: str
+    family: str
+    folder: Path
+    row: int
+
+    def load(self, molecule: str) -> tuple[Chain, Ints]:
+        """The chain and its reference labels."""
+        structure = load(locate(self.file, self.folder), name=self.file)
+        try:
+            (chain,) = structure.chains(Selection(self.chain, molecule=molecule))
+        except InputError:
+            # An empty cell, or a letter in the other case, is clear enough if just one chain fits.
+            every = structure.chains(Selection(molecule=molecule))
+            fits = [c for c in every if self.chain.lower() in ("", c.name.lower())]
+            if len(fits) != 1:
+                raise
+            (chain,) = fits
+        return chain, Numbering(chain.residues).parse(self.domains)
+
+
+def read_labels(path: str | os.PathLike[str]) -> list[Example]:
+    """Files are relative to the table. Without a family, each file is its own."""
+    try:
+        text = Path(path).read_text("utf-8-sig", errors="replace")
+        rows, header = _table(text)
+    except (OSError, csv.Error) as error:
+        raise InputError(f"cannot read {path} ({error}); check the file") from error
+    names = [_plain(cell).lower() for cell in rows[header]]
+    for name in (*_REQUIRED, *_OPTIONAL):
+        if names.count(name) > 1:
+            raise InputError(f"the table has two columns named {name}; rename one")
+    examples = []
+    for number, row in enumerate(rows[header + 1 :], start=header + 2):
+        cells = [_plain(cell) for cell in row]
+        values = dict.fromkeys((*_REQUIRED, *_OPTIONAL), "") | dict(zip(names, cells))
+        if not any(cells) or cells[0].startswith("#") or [c.lower() for c in cells] == names:
+            continue
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"row {number} has more cells than the header; put quotes around its domains"
+            )
+        for name in ("file", "domains"):
+            if not values[name]:
+                raise InputError(f"cell {_address(names, name, number)} ({name}) is empty; fill it")
+        if _DATE.fullmatch(values["domains"]):
+            raise InputError(
+                f"cell {_address(names, 'domains', number)} (row {number}, domains) holds "
+                f"{values['domains']!r}, which is no range and may have been turned into a date; "
+                "format the column as text and type the range again"
+            )
+        file, chain, domains = (values[name] for name in _REQUIRED)
+        kind, family = values["kind"].lower(), values["family"].lower() or file
+        examples.append(
+            Example(file, chain, domains, kind, family, Path(path).absolute().parent, number)
+        )
+    if not examples:
+        raise InputError(f"{path} has no rows below its header; add a row per chain")
+    return examples
+
+
+def _table(text: str) -> tuple[list[list[str]], int]:
+    """The rows, split at whichever delimiter reveals the header, and the header's index."""
+    for delimiter in "\t,;":
+        rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+        for index, row in enumerate(rows):
+            if {_plain(cell).lower() for cell in row} >= set(_REQUIRED):
+                return rows, index
+    raise InputError(
+        "found no header row with the columns file, chain and domains; "
+        "add one, and save the table as CSV or tab-separated text in UTF-8"
+    )
+
+
+def _plain(cell: str) -> str:
+    """A leading apostrophe is how people keep a range from becoming a date."""
+    return cell.strip().removeprefix("'")
+
+
+def _address(names: list[str], name: str, row: int) -> str:
+    high, low = divmod(names.index(name), 26)
+    return f"{chr(64 + high) if high else ''}{chr(65 + low)}{row}"
