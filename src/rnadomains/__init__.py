@@ -1,20 +1,52 @@
 """Split RNA 3D structures into structural domains."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .errors import InputError, OutputError, ParameterError, RnaDomainsError
-from .methods import METHODS
-from .segmentation import Domain, Segmentation, split
-from .structure import EXAMPLE, Chain, read
+from .version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from .batch import FileResult, split_many
+    from .evaluation.benchmarking import benchmark
+    from .evaluation.comparison import compare
+    from .evaluation.partitions import score
+    from .evaluation.settings import load_parameters
+    from .evaluation.tuning import tune
+    from .export.document import to_record
+    from .export.saving import save
+    from .methods import METHODS
+    from .segmentation import Domain, Segmentation, split
+    from .structure import EXAMPLE, Chain, read
+
+# Imported on first use, so that a command loads only what it runs.
+_HOMES = {
+    "batch": ("FileResult", "split_many"),
+    "evaluation.benchmarking": ("benchmark",),
+    "evaluation.comparison": ("compare",),
+    "evaluation.partitions": ("score",),
+    "evaluation.settings": ("load_parameters",),
+    "evaluation.tuning": ("tune",),
+    "export.document": ("to_record",),
+    "export.saving": ("save",),
+    "methods": ("METHODS",),
+    "segmentation": ("Domain", "Segmentation", "split"),
+    "structure": ("EXAMPLE", "Chain", "read"),
+}
 
 __all__ = [
-    "EXAMPLE",
-    "METHODS",
-    "Chain",
-    "Domain",
-    "InputError",
-    "OutputError",
-    "ParameterError",
-    "RnaDomainsError",
-    "Segmentation",
-    "read",
-    "split",
-]
+    "EXAMPLE", "METHODS", "Chain", "Domain", "FileResult", "InputError", "OutputError",
+    "ParameterError", "RnaDomainsError", "Segmentation", "__version__", "benchmark", "compare",
+    "load_parameters", "read", "save", "score", "split", "split_many", "to_record", "tune",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f".{home}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,58 @@
+"""rnadomains benchmark"""
+
+import json
+from typing import Any
+
+import click
+
+from ..evaluation.benchmarking import BASELINE, benchmark
+from ..evaluation.scores import SCORES
+from ..export.tables import tsv_lines
+from . import options
+from .terminal import printable, progress_bar, report_errors, table
+
+_ROW_COLUMNS = ("file", "chain", "kind", "length", "reference_domains", "method", *SCORES)
+
+
+@click.command("benchmark", cls=options.WithMethodFlags)
+@click.argument("labels")
+@options.methods
+@options.molecule
+@options.output_format("text", "json", "tsv")
+@options.workers
+@options.method_flags
+def command(labels: str, methods: tuple[str, ...], form: str, **given: Any) -> int:
+    """Score methods on a labelled set.
+
+    LABELS is a table with the columns file, chain and domains, and optionally kind and family.
+    Text shows the means; tsv, a row per chain and method; json, both.
+    """
+    parameters = options.take_parameters(given)
+    with progress_bar("Scoring") as advance:
+        document = benchmark(labels, methods or None, progress=advance, **given, **parameters)
+    if form == "json":
+        click.echo(json.dumps(document))
+    elif form == "tsv":
+        click.echo(tsv_lines(document["chains"], _ROW_COLUMNS), nl=False)
+    else:
+        summaries = document["methods"] | {BASELINE: document["baseline"]}
+        sections = [_means("All chains", summaries)] + [
+            _means(
+                group, {n: s["groups"][group] for n, s in summaries.items() if group in s["groups"]}
+            )
+            for group in document["baseline"]["groups"]
+        ]
+        click.echo("\n\n".join([*sections, "Means, with 95% bootstrap intervals."]))
+    return report_errors(document["errors"])
+
+
+def _means(title: str, summaries: dict[str, Any]) -> str:
+    rows = [
+        [
+            printable(name),
+            means["chains"],
+            *("{:.3f} ({:.2f}–{:.2f})".format(means[s], *means["intervals"][s]) for s in SCORES),
+        ]
+        for name, means in summaries.items()
+    ]
+    return table([printable(title), "n", "IoU", "NDO", "CSD", "DBD", "Right count"], rows)

@@ -1,0 +1,119 @@
+"""Options that several commands share. A method's flags come from its declarations."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ..methods import DEFAULT, METHODS, Parameter
+from ..methods.parameters import is_shared
+from ..structure import MOLECULES
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_FLAGS: dict[str, Parameter] = {
+    name: parameter
+    for method in METHODS.values()
+    for name, parameter in method.parameters.declared().items()
+}
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def output_format(*choices: str) -> Decorator:
+    return click.option(
+        "--format", "form", type=click.Choice(choices), default=choices[0], help="What to print."
+    )
+
+
+molecule = click.option(
+    "--molecule",
+    type=click.Choice(list(MOLECULES), case_sensitive=False),
+    default="rna",
+    help="The kind of chain, and the defaults that suit it.",
+)
+selection = _together(
+    click.option(
+        "--chain", metavar="ID|A+B|longest", help="Default: every chain. _ is a blank id."
+    ),
+    click.option("--model", metavar="N|all", help="Default: the first."),
+    molecule,
+    click.option("--atom", metavar="NAME", help="A residue's point. Default: C3' (protein: CA)."),
+    click.option(
+        "--plddt", is_flag=True, help="The B-factors are pLDDT, though the file does not say so."
+    ),
+)
+method = click.option("--method", metavar="NAME", help=f"Default: {DEFAULT}.")
+parameter_file = click.option(
+    "--parameters",
+    "stored",
+    metavar="FILE",
+    help="A parameter file from `tune`. Flags override it.",
+)
+methods = click.option(
+    "--method",
+    "--parameters",
+    "methods",
+    metavar="NAME|FILE|all",
+    multiple=True,
+    help="A method, or a parameter file from `tune`. Repeat it for several.",
+)
+workers = _together(
+    click.option(
+        "--jobs", type=click.IntRange(1), metavar="N", help="Processes. Default: all cores."
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."),
+)
+method_flags = _together(
+    *(
+        click.option(
+            f"{p.flag}/--no-{p.flag[2:]}" if p.kind is bool else p.flag,
+            name,
+            default=None,
+            hidden=True,
+        )
+        for name, p in _FLAGS.items()
+    )
+)
+
+
+class WithMethodFlags(click.Command):
+    """Lists the flags by method, since one flag can mean different things to two methods."""
+
+    def format_epilog(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = [
+            (
+                m.name,
+                " ".join(p.flag for n, p in m.parameters.declared().items() if not is_shared(n)),
+            )
+            for m in METHODS.values()
+        ]
+        shared = [p.flag for name, p in _FLAGS.items() if is_shared(name)]
+        rows += [("all", " ".join(shared[:3])), ("tidying", " ".join(shared[3:]))]
+        with formatter.section("Method flags (see `rnadomains methods NAME`)"):
+            formatter.write_dl(rows)
+
+
+def take_parameters(options: dict[str, Any]) -> dict[str, Any]:
+    """Remove the method flags from `options`, and return those that were given."""
+    return {name: value for name in _FLAGS if (value := options.pop(name)) is not None}
+
+
+def one_method(options: dict[str, Any]) -> dict[str, Any]:
+    """Take out --method, --parameters and the flags, as keyword arguments for `split`."""
+    name, stored, given = options.pop("method"), options.pop("stored"), take_parameters(options)
+    if stored is None:
+        return {"method": name, **given}
+    from ..evaluation.settings import load_parameters
+
+    loaded = load_parameters(stored)
+    if name not in (None, loaded["method"]):
+        raise click.UsageError(f"{stored} is for {loaded['method']}, not {name}; drop --method")
+    return loaded | given
