@@ -15,6 +15,8 @@ from ..arrays import Floats, Ints
 from .base import Points, Step
 from .contacts import Graph
 
+_FIRST_BATCH, _BATCH = 48, 384
+
 
 class Cut(NamedTuple):
     start: int
@@ -45,19 +47,20 @@ def best_cut(
     alive = np.flatnonzero(bound >= floor)
     alive = alive[np.argsort(-bound[alive])]
     winners = []
-    batch_size = 32
+    batch_size = _FIRST_BATCH
     while len(alive):
         batch, alive = alive[:batch_size], alive[batch_size:]
         start, stop = starts[batch], stops[batch]
-        rows, columns = np.sort(start), np.sort(stop)
+        rows, columns = np.unique(start), np.unique(stop)
         spans = _spanning(long, rows, columns)[rows.searchsorted(start), columns.searchsorted(stop)]
         scores = score(ends[batch] - 2 * spans, start, stop)
         floor = max(floor, scores.max())
         winners += [
             Cut(int(start[i]), int(stop[i]), floor) for i in np.flatnonzero(scores >= floor)
         ]
+        # The likeliest have set the floor. Taken along the chain, the rest share rows and columns.
         alive = alive[bound[alive] >= floor]
-        batch_size = min(4 * batch_size, 512)
+        alive, batch_size = alive[np.argsort(starts[alive])], _BATCH
     return min(
         winners, key=lambda cut: (-cut.score, doubles_first and not cut.start, cut), default=None
     )

@@ -14,7 +14,7 @@ from .parameters import Parameters, declare, steps
 
 _INTER_EXPONENT, _INTRA_EXPONENT = 0.43, 0.95
 _LEAST_PART, _LEAST_FLANK, _LEAST_LOOP = 30, 15, 35
-_NEGLIGIBLE = 8.0  # in units of the softness: p = 0.0003, where it ends for proteins
+_NEGLIGIBLE = 15.0  # in units of the softness: p is below 10⁻⁶
 
 DESCRIPTION = """\
 Zhu, Su, Peng and Yang's method, without its rule about secondary structure. On proteins it uses Cβ.
@@ -27,18 +27,24 @@ A fragment of over 60 residues is cut once, or twice at a pair with p > 0.5, whe
 The cut stands if inter < `split_factor` · intra(fragment). Then the pair with the largest
 inter − (`merge_factor` / 2) · min(intra) is merged while that is positive, and a fragment with
 intra < 1 joins the one with which it has the highest inter. p counts as 0 from 2.5 · midpoint on,
-and (our choice) from midpoint + 8 · softness on; at the protein values the two are the same.
+and wherever it is below 10⁻⁶. The RNA defaults are ours, and chosen for speed as well: a midpoint
+of 18, softness 1 and split factor 0.15 are slightly more accurate and many times slower.
 """
 
 
 @dataclass(frozen=True, kw_only=True)
 class Unidoc(Parameters):
     midpoint: float = declare(
-        16.0, "The distance at which p is ½.", protein=8.0, unit="Å", above=0, most=40
+        14.0, "The distance at which p is ½.", protein=8.0, unit="Å", above=0, most=40
     )
-    softness: float = declare(0.5, "The width of p's fall.", protein=1.5, unit="Å", above=0)
+    softness: float = declare(0.25, "The width of p's fall.", protein=1.5, unit="Å", above=0)
     split_factor: float = declare(
-        0.2, "Higher accepts more cuts.", protein=0.5, above=0, grid=steps(0.1, 1, 0.1)
+        0.08,
+        "Higher accepts more cuts.",
+        protein=0.5,
+        above=0,
+        grid=(0.08, *steps(0.1, 1, 0.1)),
+        protein_grid=steps(0.1, 1, 0.1),
     )
     merge_factor: float = declare(
         0.4, "Higher merges less.", protein=1.0, above=0, grid=steps(0.2, 2, 0.2)

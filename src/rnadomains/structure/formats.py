@@ -30,6 +30,8 @@ _NOT_A_STRUCTURE = "no atoms found; expected a PDB, mmCIF, BinaryCIF or .gro str
 
 def parse(stream: BinaryIO, max_bytes: int = MAX_BYTES) -> tuple[Atoms, Annotation]:
     content = _content(stream, max_bytes).removeprefix(codecs.BOM_UTF8)
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     if not content or content.isspace():
         raise InputError("the file is empty; download or copy it again")
     if 0x80 < content[0] < 0x90 and b"dataBlocks" in content:

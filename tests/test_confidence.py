@@ -1,0 +1,78 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from support import lobe, pdb_text, residue, three_lobes, write_pdb
+
+from rnadomains import read, split
+
+PLDDT = [90.0] * 60 + [30.0] * 60 + [70.0] * 60
+
+
+def alphafold(folder, model, companion, xyz, pae):
+    """A model whose chain comes after a ligand's two tokens."""
+    path = write_pdb(folder / model, xyz, b=PLDDT[: len(xyz)])
+    ligand = residue("LIG", 1, -9, {"C1": (0, 0, 0), "C2": (1, 0, 0)}, "L", "HETATM")
+    path.write_text(pdb_text(ligand) + path.read_text())
+    tokens = {
+        "token_chain_ids": ["L", "L"] + ["A"] * len(xyz),
+        "token_res_ids": [1, 1, *range(1, len(xyz) + 1)],
+        "pae": np.pad(pae, (2, 0), constant_values=31).tolist(),
+    }
+    (folder / companion).write_text(json.dumps(tokens))
+    return path
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("fold_x_model_0.cif", "fold_x_full_data_0.json"), ("x_model.cif", "x_confidences.json")],
+)
+def test_alphafold_confidence_by_domain(tmp_path, names):
+    pae = np.kron(np.diag([-18, -12, -15]) + 20, np.ones((60, 60)))
+    (chain,) = read(alphafold(tmp_path, *names, three_lobes(), pae))
+    assert [(d.plddt, d.pae) for d in split(chain).domains] == [(90, 2), (30, 8), (70, 5)]
+    assert str(split(chain, min_plddt=50)) == "1-60;121-180"
+    assert split(chain, min_plddt=99).domains == []
+
+
+def test_high_pae_drops_contacts(tmp_path):
+    xyz = np.vstack([lobe(), lobe(seed=1) + np.array([8, 8, 8])])
+    pae = np.kron([[2, 25], [25, 2]], np.ones((60, 60)))
+    (chain,) = read(alphafold(tmp_path, "x_model.cif", "x_confidences.json", xyz, pae))
+    for method in (None, "bihc", "leiden", "unidoc"):
+        assert str(split(chain, method)) == "1-120"
+        assert str(split(chain, method, max_pae=10)) == "1-60;61-120"
+
+
+def test_b_factors_are_not_plddt_unless_someone_says_so(tmp_path):
+    path = write_pdb(tmp_path / "crystal_model.pdb", three_lobes(), b=PLDDT)
+    result = split(read(path)[0], min_plddt=50)
+    assert [domain.plddt for domain in result.domains] == [None] * 3
+    assert "no pLDDT" in result.notes[0]
+    assert read(path, plddt=True)[0].plddt.tolist() == PLDDT
+
+
+def test_foreign_companion_is_not_used(tmp_path):
+    path = write_pdb(tmp_path / "x_model.cif", three_lobes())
+    (tmp_path / "x_confidences.json").write_text('{"token_chain_ids": [], "token_res_ids": []}')
+    (chain,) = read(path)
+    assert (chain.plddt, chain.pae) == (None, None)
+    assert "another model" in chain.notes[0]
+
+
+def test_boltz_tokens_skip_ligand_atoms(tmp_path):
+    path = alphafold(tmp_path, "x.cif", "unrelated", three_lobes(), np.zeros((180, 180)))
+    np.savez(tmp_path / "plddt_x.npz", plddt=np.arange(182) / 200)
+    np.testing.assert_allclose(read(path)[0].plddt, np.arange(2, 182) / 2)
+
+
+def test_real_boltz_output(data, tmp_path):
+    stem = data / "files" / "boltz_protein_dna"
+    expected = np.load(f"{stem}_plddt.npz")["plddt"][:586] * 100
+    (chain,) = read(f"{stem}.cif", molecule="protein")
+    np.testing.assert_allclose(chain.plddt, expected, rtol=1e-5)
+    np.testing.assert_allclose(chain.pae, np.load(f"{stem}_pae.npz")["pae"][:586, :586])
+    # On its own the file has B = 1 throughout, and the values in ma_qa_metric_local.
+    (alone,) = read(shutil.copy(f"{stem}.cif", tmp_path), molecule="protein")
+    np.testing.assert_allclose(alone.plddt, expected, atol=0.06)

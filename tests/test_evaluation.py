@@ -1,0 +1,188 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import LOBES, three_lobes, write_pdb
+
+import rnadomains
+from rnadomains import InputError, benchmark, compare, read, score, split, tune
+from rnadomains.evaluation.labelled import read_labels
+from rnadomains.evaluation.scores import all_scores
+from rnadomains.evaluation.tuning import assign_folds
+from rnadomains.methods import contacts
+
+
+@pytest.fixture
+def table(tmp_path):
+    rows = ["file\tchain\tdomains\tkind"]
+    for seed in range(6):
+        write_pdb(tmp_path / f"{seed}.pdb", three_lobes(seed))
+        rows.append(f"{seed}.pdb\tA\t" + (f"{LOBES}\tmodel" if seed else "1-180\tcrystal"))
+    (tmp_path / "labels.tsv").write_text("\n".join(rows))
+    return tmp_path / "labels.tsv"
+
+
+def test_scores_equal_the_published_values(data, labelled):
+    with (data / "labelled" / "bihc_scores.tsv").open() as stream:
+        published = {row.pop("file"): row for row in csv.DictReader(stream, delimiter="\t")}
+    for row, chain in labelled:
+        ours = score(split(chain, "bihc"), row["domains"])
+        for name, value in published[row["file"]].items():
+            assert not value or ours[name] == pytest.approx(float(value), abs=6e-5)
+
+
+def test_worked_example_with_linkers():
+    # Reference: 1-40, a linker, 51-100. Prediction: 1-56, 57-90, a linker.
+    assert score("1-56;57-90", "1-40;51-100") == pytest.approx(
+        {
+            "iou": (40 * 40 / 56 + 50 * 34 / 50) / 90,
+            "ndo": ((80 - 40) + (68 - 50) + (80 - 56) + (68 - 34)) / 180,
+            "csd": 1 - 3 / 20,  # for each run, one end is met and the other is 6 away
+            "dbd": 1 - 6 / 20,
+            "count": 1,
+        }
+    )
+    assert score("1-45;46-100", "1-40;51-100")["dbd"] == 1
+    assert score("11-100", "1-100")["dbd"] == 1
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(st.integers(-1, 3), st.integers(-1, 3))), st.permutations(range(4)))
+def test_scores_ignore_numbering(pairs, order):
+    one, other = np.repeat([(0, 0), *pairs], 7, axis=0).T
+    shuffle = np.array([*order, -1])
+    assert all_scores(shuffle[one], other) == pytest.approx(all_scores(one, other))
+    assert all_scores(one, shuffle[other]) == pytest.approx(all_scores(one, other))
+    assert all_scores(one, one) == pytest.approx(dict.fromkeys(all_scores(one, one), 1))
+
+
+def test_score_reads_every_programs_json(cli, lobes, tmp_path):
+    numbers, labels = list(range(1, 181)), [2] * 60 + [0] * 60 + [1] * 60
+    (tmp_path / "ours.json").write_text(cli("split", lobes, "--format", "json")[1])
+    for name, extra in (("clust", {}), ("bihc", {"res_labels": list(map(str, numbers))})):
+        chains = {
+            "chain_B": {"res": [1], "cluster": [0]},
+            "chain_A": {"res": numbers, "cluster": labels, **extra},
+        }
+        (tmp_path / f"{name}.json").write_text(json.dumps({"lobes": chains}))
+    for pair in (("ours.json", "clust.json"), (lobes, "bihc.json"), (LOBES, "ours.json")):
+        status, out, _ = cli("score", *pair, "--format", "json")
+        assert (status, set(json.loads(out).values())) == (0, {1})
+    assert "0.111" in cli("score", "1-180", "--structure", lobes, "--reference", "ours.json")[1]
+    assert "--chain" in cli("score", "clust.json", LOBES)[2]
+    assert "no result" in cli("score", lobes, lobes)[2]
+
+
+def test_compare_methods_and_copies(cli, lobes, tmp_path):
+    document = compare(read(lobes)[0], ["bihc", "leiden", {"method": "k-means", "clusters": 1}])
+    assert document["agreement"][0] == pytest.approx([1, 1, (1 / 3 + 1 / 9) / 2], abs=1e-4)
+    assert [(b["before"], b["rows"]) for b in document["boundaries"]] == [
+        ("61", ["bihc", "leiden"]),
+        ("121", ["bihc", "leiden"]),
+    ]
+    shifted = write_pdb(tmp_path / "copy.pdb", three_lobes()[:170], range(501, 671))
+    copies = compare([*read(lobes), *read(shifted)])
+    assert (copies["agreement"][0][1], copies["rows"][1]["labels"][-11:-9]) == (1, [2, -2])
+    assert "Agreement" in cli("compare", lobes)[1]
+
+
+def test_benchmark(cli, table):
+    table.write_text(table.read_text() + "\nabsent.pdb\tA\t1-5")
+    status, out, _ = cli("benchmark", table, "--method", "bihc", "--format", "json")
+    document = json.loads(out)
+    means = document["methods"]["bihc"]
+    assert (status, len(document["chains"]), document["errors"][0]["file"]) == (1, 6, "absent.pdb")
+    assert means["iou"] == pytest.approx((5 + 1 / 3) / 6)
+    assert means["intervals"]["iou"][0] < means["iou"] < means["intervals"]["iou"][1]
+    assert means["groups"]["model"]["iou"] == means["groups"]["multi-domain"]["iou"] == 1
+    assert document["baseline"]["groups"]["crystal"]["iou"] == 1
+    assert "one domain" in cli("benchmark", table)[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,chain,domains\na.pdb,A,1-5;6-9",
+        '\ufeffMy labels;;\r\n;;\r\n File ;CHAIN;Domains\r\n\r\na.pdb;A;"1-5;6-9"\r\n;;\r\n',
+        'sep=,\nnotes,domains,chain,file,\n"x, y", \'1-5;6-9, A, a.pdb,',
+    ],
+)
+def test_tables_as_spreadsheets_save_them(tmp_path, text):
+    (tmp_path / "t.csv").write_bytes(text.encode())
+    assert [(e.file, e.chain, e.domains) for e in read_labels(tmp_path / "t.csv")] == [
+        ("a.pdb", "A", "1-5;6-9")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        *(
+            (f"a;A;{date}", "cell C3 .* date")
+            for date in ("Jan-76", "2-Feb", "1/1/2903", "01.02.2903", "2903-01-01", "366338")
+        ),
+        ("a;A;1-5;6-9", "row 3 has more cells"),
+        ("a;A;", "C3 .* empty"),
+    ],
+)
+def test_ambiguous_tables_name_the_cell(tmp_path, row, message):
+    (tmp_path / "t.csv").write_text(f"file;chain;domains\n\n{row}")
+    with pytest.raises(InputError, match=message):
+        read_labels(tmp_path / "t.csv")
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.text('a1-,;\t\n\r"\0 ', max_size=30))
+def test_any_table_is_read_or_refused(tmp_path_factory, body):
+    (path := tmp_path_factory.getbasetemp() / "fuzz.csv").write_text("file,chain,domains\n" + body)
+    try:
+        assert all(example.file and example.domains for example in read_labels(path))
+    except InputError as error:
+        assert "\n" not in str(error)
+
+
+def test_tune_writes_a_file_that_split_accepts(cli, table, lobes):
+    status, out, _ = cli(
+        "tune",
+        table,
+        "--method",
+        "k-means",
+        "--grid",
+        "clusters=1,2,3",
+        "--out",
+        "k.json",
+        "--format",
+        "json",
+    )
+    assert status == 0
+    assert json.loads(out)["tuning"]["cross_validated"] == pytest.approx((5 + 1 / 3) / 6)
+    result = json.loads(cli("split", lobes, "--parameters", "k.json", "--format", "json")[1])[
+        "results"
+    ][0]
+    assert (result["method"], result["parameters"]["clusters"]) == ("k-means", 3)
+    assert str(split(three_lobes(), **rnadomains.load_parameters("k.json"))) == LOBES
+    assert list(benchmark(table, ["k.json", "bihc"])["methods"]) == ["k", "bihc"]
+    assert "not written by tune" in cli("tune", table, "--out", table)[2]
+
+
+def test_tuning_never_scores_a_chain_with_its_own_pick(table):
+    table.write_text("\n".join(table.read_text().splitlines()[:3]))
+    tuning = tune(table, "k-means", grid={"clusters": [1, 3]})["tuning"]
+    assert tuning["cross_validated"] == pytest.approx((1 / 3 + 1 / 9) / 2)
+    assert tuning["best_on_all"] == pytest.approx(2 / 3)
+
+
+def test_families_stay_in_one_fold():
+    families = list("aaabbcdefgghaa")
+    folds = assign_folds(families).tolist()
+    assert (len(set(zip(families, folds))), set(folds)) == (8, set(range(5)))
+
+
+def test_grid_points_share_the_contact_search(table, monkeypatch):
+    calls, search = [], contacts.close_pairs
+    monkeypatch.setattr(contacts, "close_pairs", lambda *a: calls.append(1) or search(*a))
+    assert len(tune(table, "bihc", jobs=1)["tuning"]["grid"]) == 60
+    assert len(calls) == 6
