@@ -37,10 +37,12 @@ def labels_of(parts: list[Ints], size: int) -> Ints:
     return labels
 
 
-def parts_of(labels: Ints) -> list[Ints]:
-    """The positions that carry each label from 0 up."""
-    order = np.argsort(labels, kind="stable")
-    return [*np.split(order, np.cumsum(np.bincount(labels + 1))[:-1])[1:]]
+def parts_of(labels: Ints, count: int = 0) -> list[Ints]:
+    """The positions that carry each label from 0 up, for at least `count` labels."""
+    sizes = np.bincount(labels + 1, minlength=count + 1)
+    # Short integers are sorted in linear time.
+    order = np.argsort((labels + 1).astype(np.min_scalar_type(len(sizes))), kind="stable")
+    return [*np.split(order, sizes.cumsum()[:-1])[1:]]
 
 
 def overlaps(one: Ints, other: Ints) -> tuple[Ints, Ints, Ints]:

@@ -4,15 +4,10 @@ import textwrap
 from typing import Any
 
 from ..export.document import Record
+from ..segmentation.notebook import SHOWN_MEASURES
 from .terminal import bold, printable, strip, strip_width, swatch, table
 
 _LISTED = 8
-_MEASURES = {
-    "size": ("Size", "d"),
-    "radius_of_gyration": ("Rg (Å)", ".1f"),
-    "plddt": ("pLDDT", ".1f"),
-    "pae": ("PAE (Å)", ".1f"),
-}
 
 
 def describe(record: Record) -> str:
@@ -26,12 +21,18 @@ def describe(record: Record) -> str:
     first, last = printable(residues[0]), printable(residues[-1])
     bar = strip(record["labels"], strip_width(len(residues), len(first) + len(last) + 4))
     body = [f"{first} {bar} {last}", _domain_table(record), *_facts(record)]
+    if record["alternatives"]:
+        rows = [
+            (rank, printable(other["ranges"]), f"{other['probability']:.2f}")
+            for rank, other in enumerate(record["alternatives"], start=1)
+        ]
+        body.append(table(["Alternative", "Residues", "Probability"], rows, left=(0, 1)))
     return bold(title) + "\n" + textwrap.indent("\n".join(body), "  ") + "\n"
 
 
 def _domain_table(record: Record) -> str:
     domains = record["domains"]
-    shown = {k: v for k, v in _MEASURES.items() if any(d[k] is not None for d in domains)}
+    shown = {k: v for k, v in SHOWN_MEASURES.items() if any(d[k] is not None for d in domains)}
     touching: dict[int, list[str]] = {domain["number"]: [] for domain in domains}
     for contact in record["contacts"]:
         for one, other in (contact["domains"], contact["domains"][::-1]):
@@ -55,7 +56,11 @@ def _domain_table(record: Record) -> str:
 def _facts(record: Record) -> list[str]:
     atoms = [f"{atom} ({count})" for atom, count in record["atoms"].items()]
     details = {**record["details"], "silhouette": record.get("silhouette")}
+    boundaries = [b for b in record["boundaries"] if b["uncertainty"] is not None]
     facts = {
+        "Boundaries": _some(
+            [f"{b['before']}|{b['after']} ±{b['uncertainty']:.0f}" for b in boundaries]
+        ),
         "Linkers": record["linkers"],
         "Breaks": _some(["|".join(pair) for pair in record["breaks"]]),
         "Atoms": ", ".join(atoms) if atoms[1:] else next(iter(record["atoms"])),

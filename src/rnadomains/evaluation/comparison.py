@@ -15,7 +15,7 @@ from .scores import boundaries, boundary_gaps, iou
 from .settings import SCHEMA, Named, resolve
 
 ABSENT = -2
-USUAL_METHODS = ("bihc", "unidoc", "leiden", "mean-shift")
+USUAL_METHODS = ("arbor", "bihc", "unidoc", "leiden", "mean-shift")
 _SAME_BOUNDARY = 5  # positions
 _SAME_RNA = 0.5  # share of the shorter chain that must align
 

@@ -12,7 +12,15 @@ from ..errors import ParameterError
 from ..segmentation import Segmentation
 from .coordinates import CoordinateWriter
 from .document import Record, to_json
-from .tables import COLUMNS, Condition, kept_domains, piece_rows, tsv_lines
+from .tables import (
+    ALTERNATIVE_COLUMNS,
+    COLUMNS,
+    Condition,
+    alternative_rows,
+    kept_domains,
+    piece_rows,
+    tsv_lines,
+)
 from .viewers import chimerax_script, molviewspec, pymol_script
 
 RESULT_FILE = "result.json"
@@ -70,6 +78,8 @@ def bundle(
 ) -> dict[str, bytes]:
     rows = [row for record in records for row in piece_rows(record, extras.keep)]
     files = {"domains.tsv": encode(tsv_lines(rows, COLUMNS))}
+    if others := [row for result in results for row in alternative_rows(result)]:
+        files["alternatives.tsv"] = encode(tsv_lines(others, ALTERNATIVE_COLUMNS))
     for result, record, name in zip(results, records, result_names(records)):
         if result.chain.atoms is not None:
             files |= _structure_files(result, record, name, extras)

@@ -29,6 +29,16 @@ def to_record(result: Segmentation, silhouette: bool = False) -> Record:
         "ranges": ";".join(domain.ranges for domain in result.domains),
         "domains": [_domain(domain, result) for domain in result.domains],
         "linkers": result.numbering.format_pieces(result.linkers),
+        "boundaries": [_rounded(vars(boundary), 1) for boundary in result.boundaries],
+        "alternatives": [
+            {
+                "ranges": str(other),
+                "probability": _rounded(other.probability, 3),
+                "labels": other.labels.tolist(),
+            }
+            for other in result.alternatives
+        ],
+        "edited": result.edited,
         "contacts": [
             {"domains": [one + 1, two + 1], "count": count}
             for (one, two), count in result.contacts.items()
@@ -69,6 +79,7 @@ def _domain(domain: Domain, result: Segmentation) -> Record:
             for start, stop in domain.pieces
         ],
         "size": domain.size,
+        "confidence": _rounded(domain.confidence, 3),
         "radius_of_gyration": round(domain.radius_of_gyration, 2),
         "spread": round(domain.spread, 2),
         "plddt": _rounded(domain.plddt, 1),

@@ -9,11 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import ParameterError
+from ..segmentation import Segmentation
+from ..segmentation.ranges import pieces_of
 from .document import Record
 
-MEASURES = ("size", "radius_of_gyration", "spread", "plddt", "pae")
+MEASURES = ("size", "confidence", "radius_of_gyration", "spread", "plddt", "pae")
 # A row per piece, with start and end apart: a spreadsheet would read 1-2903 as a date.
-COLUMNS = ("file", "model", "chain", "method", "domain", "start", "end", "piece_size", *MEASURES)
+COLUMNS = (
+    *("file", "model", "chain", "method", "domain", "start", "end", "piece_size", *MEASURES),
+    *("start_uncertainty", "end_uncertainty", "edited"),
+)
+ALTERNATIVE_COLUMNS = (*COLUMNS[:4], "alternative", "probability", "domain", "start", "end")
 
 _NOT_KEPT_AS_TEXT = re.compile(r"\s*(?!-\d+[A-Za-z]?(#\d+)?\Z)[=+@-]|\d+[eE]\d+\Z")
 _CONDITION = re.compile(r"\s*(\w+)\s*(<=|>=|<|>)\s*(\d+\.?\d*|\.\d+)\s*")
@@ -49,20 +55,43 @@ def kept_domains(record: Record, keep: Sequence[Condition]) -> list[Record]:
 
 def piece_rows(record: Record, keep: Sequence[Condition] = ()) -> Iterator[Record]:
     shared = {key: record[key] for key in ("file", "model", "chain", "method")}
+    before = {b["after"]: b["uncertainty"] for b in record["boundaries"]}
+    after = {b["before"]: b["uncertainty"] for b in record["boundaries"]}
     if not record["domains"] and not keep:
         yield shared
     for domain in kept_domains(record, keep):
         for piece in domain["pieces"]:
-            chain, joined, start = piece["start"].rpartition(":")
             yield {
                 **shared,
                 **{key: domain[key] for key in MEASURES},
-                "chain": chain if joined else record["chain"],
+                **_ends(piece["start"], piece["end"]),
                 "domain": domain["number"],
-                "start": start,
-                "end": piece["end"].rpartition(":")[2],
                 "piece_size": piece["size"],
+                "start_uncertainty": before.get(piece["start"]),
+                "end_uncertainty": after.get(piece["end"]),
+                "edited": "yes" if record["edited"] else None,
             }
+
+
+def alternative_rows(result: Segmentation) -> Iterator[Record]:
+    chain, names = result.chain, result.numbering.names
+    shared = {
+        "file": chain.file,
+        "model": chain.model,
+        "chain": chain.name,
+        "method": result.method,
+    }
+    for other in result.alternatives:
+        about = {"alternative": other.rank, "probability": other.probability}
+        for number, pieces in enumerate(pieces_of(other.labels, chain.residues), start=1):
+            for start, stop in pieces:
+                yield shared | about | {"domain": number} | _ends(names[start], names[stop - 1])
+
+
+def _ends(start: str, end: str) -> Record:
+    """Where residues carry their chain, it moves to its own column: 1:12 would become a time."""
+    chain, joined, number = start.rpartition(":")
+    return {"start": number, "end": end.rpartition(":")[2]} | ({"chain": chain} if joined else {})
 
 
 def tsv_lines(rows: Iterable[Record], columns: Sequence[str], header: bool = True) -> str:

@@ -6,6 +6,7 @@ Each loads NAME.cif from its own folder: the chain and model that were split.
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -15,6 +16,7 @@ from ..structure import Chain
 from ..structure.atoms import text
 
 _PER_COMMAND = 40  # PyMOL cuts off long selections without a word
+_MODEL = "#900"  # ChimeraX: a high number leaves alone whatever the user has open
 _PLAIN = re.compile(r"[A-Za-z0-9]*")
 
 
@@ -67,11 +69,28 @@ def _lists(spans: list[tuple[int, int, str]], separator: str) -> list[str]:
 
 
 def _title(result: Segmentation, name: str) -> str:
-    return f"{name}: model {result.chain.model}, {len(result.domains)} domains by {result.method}"
+    origin = f"{result.method}, then edited" if result.edited else result.method
+    return f"{name}: model {result.chain.model}, {len(result.domains)} domain(s) by {origin}"
 
 
 def _caption(domain: Domain) -> str:
-    return f"Domain {domain.number}, {domain.size} residues"
+    confidence = "" if domain.confidence is None else f", confidence {domain.confidence:.2f}"
+    return f"Domain {domain.number}, {domain.size} residues{confidence}"
+
+
+def _variants(result: Segmentation) -> list[tuple[Segmentation, str, str]]:
+    """The alternatives and then the result, which so stays on view: each with a tag and a note."""
+    others = [
+        (
+            other,
+            f"alternative{other.rank}_",
+            f"Alternative {other.rank}, probability {other.probability:.2f}",
+        )
+        for other in result.alternatives
+    ]
+    spreads = [f"{b.uncertainty:.0f}" for b in result.boundaries if b.uncertainty is not None]
+    note = f". Uncertainty of each boundary, in residues: {', '.join(spreads)}" if spreads else ""
+    return [*others, (result, "", f"The result{note}")]
 
 
 def _is_trace(chain: Chain) -> bool:
@@ -90,50 +109,69 @@ def pymol_script(result: Segmentation, name: str) -> str:
         f"show {'spheres' if _is_trace(result.chain) else 'cartoon'}, {name}",
         f"set cartoon_nucleic_acid_color, default, {name}",
         f"set_color linker_colour, {list(rgb(-1))}",
-        f"color linker_colour, {name}",
     ]
+    for variant, tag, note in _variants(result):
+        lines += [
+            "",
+            f"# {note}",
+            f"color linker_colour, {name}",
+            *_pymol_domains(variant, name, tag),
+        ]
+        if result.alternatives:
+            lines.append(f"scene {tag[:-1] or 'result'}, store, view=0, active=0, rep=0, frame=0")
+        if tag:
+            lines.append(f"delete {name}_{tag}*")
+    return "\n".join([*lines, "", "deselect", f"orient {name}", ""])
+
+
+def _pymol_domains(result: Segmentation, name: str, tag: str) -> Iterator[str]:
     selector = _Selector(result)
     for domain in result.domains:
-        selection, own = selector.select(domain), f"{name}_domain{domain.number}"
+        selection, own = selector.select(domain), f"{name}_{tag}domain{domain.number}"
         terms = [
             f'chain "{chain}" and resi ' + listed.replace("-", "\\-").replace(":", "-")
             for chain, spans in selection.residues.items()
             for listed in _lists(spans, "+")
         ] + [f"id {low}-{high}" for low, high in selection.atoms]
-        lines += ["", f"# {_caption(domain)}"]
-        lines += [
-            f"select {own}, {f'{own} or ' if index else ''}({name} and {term})"
-            for index, term in enumerate(terms)
-        ]
-        colour = f"domain{domain.number}_colour"
-        lines += [f"set_color {colour}, {list(rgb(domain.label))}", f"color {colour}, {own}"]
-    return "\n".join([*lines, "", "deselect", f"orient {name}", ""])
+        yield f"# {_caption(domain)}"
+        for index, term in enumerate(terms):
+            yield f"select {own}, {f'{own} or ' if index else ''}({name} and {term})"
+        yield f"set_color domain{domain.number}_colour, {list(rgb(domain.label))}"
+        yield f"color domain{domain.number}_colour, {own}"
 
 
 def chimerax_script(result: Segmentation, name: str) -> str:
-    # A high model number leaves alone whatever the user has open.
-    model = "#900"
-    lines = [f"# {_title(result, name)}", f"close {model}", f"open {name}.cif id {model}"]
+    lines = [f"# {_title(result, name)}", f"open {name}.cif id {_MODEL}"]
     if _is_trace(result.chain):
-        lines += [f"show {model} atoms", f"style {model} sphere"]
+        lines += [f"show {_MODEL} atoms", f"style {_MODEL} sphere"]
     else:
-        lines += [f"hide {model} atoms", f"cartoon {model}"]
-    lines.append(f"color {model} {LINKER_COLOUR}")
-    selector = _Selector(result)
-    for domain in result.domains:
-        selection = selector.select(domain)
-        terms = [
-            f"{model}{'/' if chain else ''}{chain}:{listed.replace(':', '-')}"
-            for chain, spans in selection.residues.items()
-            for listed in _lists(spans, ",")
-        ] + [
-            f"({model} & @@serial_number>={low} & @@serial_number<={high})"
-            for low, high in selection.atoms
-        ]
-        own = f"domain{domain.number}"
-        lines += ["", f"# {_caption(domain)}", f"name frozen {own} {' | '.join(terms)}"]
-        lines.append(f"color {own} {domain.colour}")
-    return "\n".join([*lines, "", f"view {model}", ""])
+        lines += [f"hide {_MODEL} atoms", f"cartoon {_MODEL}"]
+    for variant, tag, note in _variants(result):
+        lines += ["", f"# {note}"]
+        commands = [f"color {_MODEL} {LINKER_COLOUR}"]
+        selector = _Selector(variant)
+        for domain in variant.domains:
+            own = f"{tag}domain{domain.number}"
+            lines += [
+                f"# {_caption(domain)}",
+                f"name frozen {own} {_chimerax_spec(selector.select(domain))}",
+            ]
+            commands.append(f"color {own} {domain.colour}")
+        if result.alternatives:
+            lines.append(f"alias show_{tag[:-1] or 'result'} {'; '.join(commands)}")
+    return "\n".join([*lines, *commands, "", f"view {_MODEL}", ""])
+
+
+def _chimerax_spec(selection: _Selection) -> str:
+    terms = [
+        f"{_MODEL}{'/' if chain else ''}{chain}:{listed.replace(':', '-')}"
+        for chain, spans in selection.residues.items()
+        for listed in _lists(spans, ",")
+    ] + [
+        f"({_MODEL} & @@serial_number>={low} & @@serial_number<={high})"
+        for low, high in selection.atoms
+    ]
+    return " | ".join(terms)
 
 
 def molviewspec(result: Segmentation, name: str) -> str:
@@ -164,5 +202,12 @@ def molviewspec(result: Segmentation, name: str) -> str:
         "parse", node("structure", *components, type="model", model_index=0), format="mmcif"
     )
     root = {"kind": "root", "children": [node("download", parsed, url=f"./{name}.cif")]}
-    metadata = {"version": "1", "title": _title(result, name)}
+    notes = [f"{note}: {variant}" for variant, _, note in _variants(result)]
+    description = "\n\n".join(notes[-1:] + notes[:-1])
+    metadata = {
+        "version": "1",
+        "title": _title(result, name),
+        "description": description,
+        "description_format": "plaintext",
+    }
     return json.dumps({"kind": "single", "metadata": metadata, "root": root}, indent=1) + "\n"

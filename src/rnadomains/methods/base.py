@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
+import numpy as np
+
 from ..arrays import Floats, Ints, Mask
 from .parameters import Parameters
 
@@ -49,11 +51,24 @@ class Step(NamedTuple):
     score: float
 
 
+class Doubt(NamedTuple):
+    """What a method knows of its own reliability."""
+
+    confidence: Floats  # by domain: the chance of matching a reference domain at IoU 0.8
+    uncertainty: Floats  # per residue: how far off a boundary just before it may be, in residues
+    alternatives: list[tuple[Ints, float]]  # other labels, and the probability of their like
+
+
 @dataclass(frozen=True)
 class Outcome:
     labels: Ints
     details: dict[str, Any] = field(default_factory=dict)  # the figures behind the labels
     steps: list[Step] = field(default_factory=list)
+    doubt: Doubt | None = None
+
+
+def one_domain(points: Points) -> Outcome:
+    return Outcome(np.zeros(len(points), int))
 
 
 @dataclass(frozen=True)
@@ -65,3 +80,4 @@ class Method:
     run: Callable[[Points, Any], Outcome]
     limit: Callable[[Any], int | None] = lambda parameters: None  # residues, where cost sets one
     protein_atom: str | None = None  # where it is not Cα
+    undivided: Callable[[Points], Outcome] = one_domain  # for a chain too short to split

@@ -39,6 +39,11 @@ class Graph:
     def total(self) -> float:
         return float(self.forward.sum())
 
+    @cached_property
+    def crossing(self) -> Floats:
+        """[k]: the weight of the edges from before position k to k or later."""
+        return np.append(0, np.cumsum(self.forward - self.backward))
+
     def select(self, keep: Mask) -> Graph:
         """The graph with only these edges."""
         edges = np.flatnonzero(keep)

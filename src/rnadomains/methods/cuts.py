@@ -36,8 +36,7 @@ def best_cut(
 
     The score must not rise with the severed weight. Ties go to the earliest start and stop.
     """
-    crossing = np.append(0, np.cumsum(graph.forward - graph.backward))
-    ends = crossing.take(starts) + crossing.take(stops)
+    ends = graph.crossing.take(starts) + graph.crossing.take(stops)
     long = graph.select(graph.second - graph.first > (stops - starts).min())
     cell = -(-graph.size // int(np.clip(np.sqrt(len(long.first)), 8, 512)))
     lines = np.arange(0, graph.size + cell, cell)

@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import ParameterError
 from . import (
     agglomerative,
+    arbor,
     bihc,
     cnm,
     dbscan,
@@ -24,6 +25,7 @@ from .parameters import Parameters, Tidied
 METHODS = {
     module.METHOD.name: module.METHOD
     for module in (
+        arbor,
         bihc,
         unidoc,
         domgen,
@@ -38,7 +40,7 @@ METHODS = {
         dbscan,
     )
 }
-DEFAULT = "bihc"
+DEFAULT = "arbor"
 
 
 def get_method(name: str | None) -> Method:

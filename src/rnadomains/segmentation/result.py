@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..arrays import LINKER, Floats, Ints, parts_of
+from ..arrays import LINKER, Floats, Ints, parts_of, runs
 from ..geometry import radius_of_gyration
-from ..methods import Points, Step
+from ..methods import Doubt, Points, Step
 from ..methods.contacts import contact_graph
 from ..methods.silhouette import silhouettes
 from ..structure import MOLECULES, Chain
+from .notebook import as_html
 from .palette import colour
 from .ranges import Numbering, Piece, pieces_of
 
@@ -28,6 +29,7 @@ class Domain:
     spread: float  # that radius over a folded molecule's of this size: about 1 if compact
     plddt: float | None = None  # mean over its residues
     pae: float | None = None  # mean over its pairs of residues, Å
+    confidence: float | None = None  # the chance that a reference would have it, at IoU 0.8
 
     @property
     def number(self) -> int:
@@ -48,6 +50,16 @@ class Domain:
         return self.ranges
 
 
+@dataclass(frozen=True)
+class Boundary:
+    """A change of label between two residues, named as in ranges."""
+
+    position: int  # of the second
+    before: str
+    after: str
+    uncertainty: float | None  # how far off it may be, in residues
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Segmentation:
     """`labels` has one entry per residue: domains count from 0 along the chain, linkers are −1."""
@@ -59,12 +71,19 @@ class Segmentation:
     details: dict[str, Any] = field(default_factory=dict)  # bandwidth, modularity and the like
     steps: list[Step] = field(default_factory=list)  # a hierarchical method's tree
     notes: tuple[str, ...] = ()
+    doubt: Doubt | None = None
+    probability: float | None = None  # of an alternative: the belief in partitions like it
+    rank: int = 0  # of an alternative, from 1
+    edited: bool = False
 
     def __str__(self) -> str:
         return self.numbering.format(self.labels)
 
     def __repr__(self) -> str:
         return f"<Segmentation of chain {self.chain.name!r} by {self.method}: {self}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
     @cached_property
     def numbering(self) -> Numbering:
@@ -89,7 +108,30 @@ class Segmentation:
             pae=None
             if chain.pae is None
             else float(chain.pae[np.ix_(positions, positions)].mean()),
+            confidence=float(self.doubt.confidence[label]) if self.doubt else None,
         )
+
+    @cached_property
+    def boundaries(self) -> list[Boundary]:
+        names = self.numbering.names
+        return [
+            Boundary(
+                at,
+                names[at - 1],
+                names[at],
+                float(self.doubt.uncertainty[at]) if self.doubt else None,
+            )
+            for at, _ in runs(self.labels)[1:]
+        ]
+
+    @cached_property
+    def alternatives(self) -> list[Segmentation]:
+        """Other plausible partitions, likeliest first, where the method gives any."""
+        offers = self.doubt.alternatives if self.doubt else []
+        return [
+            replace(self, labels=labels, doubt=None, probability=probability, rank=rank)
+            for rank, (labels, probability) in enumerate(offers, start=1)
+        ]
 
     @cached_property
     def linkers(self) -> list[Piece]:

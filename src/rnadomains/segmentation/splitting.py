@@ -9,8 +9,8 @@ from ..arrays import LINKER, Ints, Mask, renumber
 from ..errors import InputError
 from ..methods import (
     DEFAULT,
+    Doubt,
     Method,
-    Outcome,
     Parameters,
     Points,
     Tidied,
@@ -65,7 +65,7 @@ class Splitter:
                 f"and the chain has {count:,}; use {DEFAULT} or leiden"
             )
         if len(self.chain) < parameters.min_length or count < 2:
-            outcome = Outcome(np.zeros(count, int))
+            outcome = method.undivided(view.points)
         else:
             outcome = method.run(view.points, parameters)
         labels = outcome.labels
@@ -81,6 +81,7 @@ class Splitter:
             outcome.details,
             [s._replace(one=view.cover(s.one), other=view.cover(s.other)) for s in outcome.steps],
             self._notes(parameters),
+            view.spread_doubt(outcome.doubt) if outcome.doubt and count else None,
         )
 
     def _view(self, method: Method, parameters: Parameters) -> "_View":
@@ -123,6 +124,10 @@ class _View:
         if not len(labels):
             return np.full(len(self.chain), LINKER)
         return np.where(self.confident, labels[self.nearest], LINKER)
+
+    def spread_doubt(self, doubt: Doubt) -> Doubt:
+        alternatives = [(self.spread(labels), chance) for labels, chance in doubt.alternatives]
+        return Doubt(doubt.confidence, doubt.uncertainty[self.nearest], alternatives)
 
     def cover(self, positions: Ints) -> Ints:
         """The chain's positions that these points stand for."""

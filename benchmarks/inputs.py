@@ -1,0 +1,52 @@
+"""Inputs of any length, made by joining real chains."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import cKDTree
+from scipy.spatial.transform import Rotation
+
+import rnadomains
+from rnadomains.evaluation.labelled import read_labels
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@cache
+def labelled_chains():
+    examples = read_labels(DATA / "labelled" / "labels.tsv")
+    return {example.file.partition(".")[0]: example.load("rna")[0] for example in examples}
+
+
+@cache
+def unlabelled_chains():
+    """Chains that no default was tuned on."""
+    names = ("1x8w_four_copies_gaps.pdb", "5g2x_intron_rnp.cif", "7uin_rna_dna_protein.cif")
+    names += ("rosetta_casp16_413nt.pdb", "3j7a_ribosome_part.pdb", "4gxy_riboswitch.cif")
+    return [rnadomains.read(DATA / "files" / name, chain="longest")[0] for name in names]
+
+
+def placements(chains, length, gap=6.0, seed=0):
+    """(chain, rotation, shift) for chains laid end to end, each `gap` Å clear of the last few."""
+    random, placed, total = np.random.default_rng(seed), [], 0
+    while total < length:
+        chain, turn = chains[len(placed) % len(chains)], Rotation.random(rng=random)
+        xyz = turn.apply(chain.coordinates)
+        shift = -xyz[0]
+        if placed:
+            tree = cKDTree(np.vstack(placed[-6:]))
+            heading = np.array([1.0, 0, 0]) + random.normal(0, 0.3, 3)
+            shift += placed[-1][-1]
+            while tree.query(xyz + shift, distance_upper_bound=gap)[0].min() < gap:
+                shift += 3 * heading
+        placed.append(xyz + shift)
+        total += len(xyz)
+        yield chain, turn, shift
+
+
+def joined(length, chains=None, gap=6.0):
+    laid = placements(chains or unlabelled_chains(), length, gap)
+    return np.vstack([turn.apply(chain.coordinates) + shift for chain, turn, shift in laid])[
+        :length
+    ]

@@ -1,0 +1,95 @@
+"""A probability for each candidate partition, and what follows from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...arrays import Floats, Ints, overlaps
+from .candidates import Candidates
+from .model import Model
+
+MATCH = 0.8  # the IoU at which two domains count as the same
+_SHORTLIST = 80
+_COUNT_BONUS = 0.3  # what the right number of domains is worth, in IoU
+_FARTHEST = 30  # residues; a boundary that is farther off is another boundary
+
+
+class Belief:
+    def __init__(self, candidates: Candidates, model: Model) -> None:
+        self.candidates = c = candidates
+        self.energy = (c.prior + c.features @ np.array(list(model.weights.values()))).round(9)
+        self.probability = _softmax(self.energy)
+        self._sizes = c.domains @ c.sizes
+
+    def _mass(self, probability: Floats) -> Floats:
+        """The probability that each domain is in the partition."""
+        members = self.candidates.members
+        return np.bincount(
+            members.ravel(), np.repeat(probability, members.shape[1]), len(self._sizes)
+        ).astype(float)
+
+    def _iou(self, rows: Ints, columns: Ints) -> Floats:
+        c = self.candidates
+        common = (c.domains[rows] * c.sizes) @ c.domains[columns].T
+        return common / np.maximum(self._sizes[rows, None] + self._sizes[columns] - common, 1)
+
+    def best(self, count: int | None = None) -> int:
+        """The partition with the highest expected IoU, among those of `count` domains if given."""
+        c = self.candidates
+        energy = self.energy if count is None else np.where(c.counts == count, self.energy, -np.inf)
+        probability = _softmax(energy)
+        shortlist = np.argsort(-energy, kind="stable")[: min(_SHORTLIST, np.isfinite(energy).sum())]
+        mass = self._mass(probability)
+        likely = np.flatnonzero(mass > 1e-4)
+        own, member = np.unique(c.members[shortlist], return_inverse=True)
+        matched = self._iou(own, likely)[member.reshape(len(shortlist), -1)].max(axis=1)
+        expected = matched @ (mass * self._sizes)[likely] / c.sizes.sum()
+        expected += _COUNT_BONUS * np.bincount(c.counts, probability)[c.counts[shortlist]]
+        return int(shortlist[expected.round(9).argmax()])
+
+    def support(self, labels: Ints) -> Floats:
+        """For each domain of these labels, the probability that the partition has its match."""
+        c = self.candidates
+        segment = np.repeat(np.arange(len(c.sizes)), c.sizes)
+        by_segment, own_sizes, _ = overlaps(labels, segment)
+        common = by_segment @ c.domains.T
+        iou = common / np.maximum(own_sizes[:, None] + self._sizes - common, 1)
+        # A soft threshold, since a reference's boundaries never fall exactly on the blocks'.
+        matches = np.clip(0.5 + (iou - MATCH) / 0.2, 0, 1)
+        return np.minimum(matches @ self._mass(self.probability), 1)
+
+    def uncertainty(self, boundaries: Ints) -> Floats:
+        """The expected distance in residues from each of these places to a boundary."""
+        c = self.candidates
+        likely = np.flatnonzero(self.probability > 1e-4)
+        labels = c.segment_labels(likely)
+        gaps = np.abs(boundaries[:, None] - c.sizes.cumsum()[:-1])
+        nearest = np.where(labels[:, 1:] != labels[:, :-1], gaps[:, None], _FARTHEST)
+        return np.average(
+            nearest.min(axis=2, initial=_FARTHEST), axis=1, weights=self.probability[likely]
+        )
+
+    def others(self, chosen: int) -> Iterator[tuple[int, float]]:
+        """Partitions unlike the chosen one and each other, with the probability of their like."""
+        c = self.candidates
+        shortlist = np.append(chosen, np.argsort(-self.energy, kind="stable")[:_SHORTLIST])
+        own, member = np.unique(c.members[shortlist], return_inverse=True)
+        member = member.reshape(len(shortlist), -1)
+        same = self._iou(own, own) >= MATCH
+        same[-1, -1] = True  # the empty domain, where it is among them
+        found = np.logical_or.reduce(same[member], axis=1)
+        alike = np.logical_and.reduce(found[:, member], axis=2)
+        alike &= alike.T
+        mass, left = self.probability[shortlist], ~alike[0]
+        while left.any():
+            gathered = np.where(left, alike @ (mass * left), -1)
+            pick = int(gathered.round(12).argmax())
+            yield int(shortlist[pick]), float(gathered[pick])
+            left &= ~alike[pick]
+
+
+def _softmax(energy: Floats) -> Floats:
+    weights = np.exp(energy - energy.max())
+    return weights / weights.sum()
