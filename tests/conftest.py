@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import DATA, three_lobes, write_pdb
+from support import DATA, serving, three_lobes, write_pdb
 
 import rnadomains
 from rnadomains.cli import main
@@ -71,3 +71,9 @@ def cli(monkeypatch, capsys, tmp_path):
 @pytest.fixture(scope="session")
 def repository():
     return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving() as address:
+        yield address

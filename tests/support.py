@@ -1,8 +1,12 @@
 """Small made-up structures, and where the public data lies."""
 
 import csv
+import re
 import socket
+import subprocess
+import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -90,3 +94,31 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
+
+
+@contextmanager
+def serving(*options, environment=None):
+    """The address of a real `rnadomains serve`."""
+    command = [sys.executable, "-m", "rnadomains", "serve", "--port", "0", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            yield re.search(r"http://\S+(?=/ )", process.stderr.readline())[0]
+        finally:
+            process.terminate()
+        assert "Traceback" not in process.stderr.read()
+
+
+def slow_file(path):
+    """A chain that keeps Mean Shift busy for minutes."""
+    xyz = np.random.default_rng(0).uniform(0, 400, (27_000, 3))
+    lines = (residue("A", i % 9000, at, {"C3'": (0, 0, 0)}) for i, at in enumerate(xyz))
+    path.write_text(
+        pdb_text(
+            *(
+                line
+                for i, group in enumerate(lines)
+                for line in group + ["TER"] * (i % 9000 == 8999)
+            )
+        )
+    )
+    return path

@@ -165,7 +165,7 @@ def test_tune_writes_a_file_that_split_accepts(cli, table, lobes):
     assert (result["method"], result["parameters"]["clusters"]) == ("k-means", 3)
     assert str(split(three_lobes(), **rnadomains.load_parameters("k.json"))) == LOBES
     assert list(benchmark(table, ["k.json", "bihc"])["methods"]) == ["k", "bihc"]
-    assert "not written by tune" in cli("tune", table, "--out", table)[2]
+    assert "not written by rnadomains" in cli("tune", table, "--out", table)[2]
 
 
 def test_tuning_never_scores_a_chain_with_its_own_pick(table):

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from .evaluation.settings import load_parameters
     from .evaluation.tuning import tune
     from .export.document import to_record
-    from .export.saving import save
+    from .export.figures import figure
+    from .export.saving import save, save_figure
     from .methods import METHODS
     from .segmentation import Domain, Segmentation, split
     from .structure import EXAMPLE, Chain, read
@@ -28,7 +29,8 @@ _HOMES = {
     "evaluation.settings": ("load_parameters",),
     "evaluation.tuning": ("tune",),
     "export.document": ("to_record",),
-    "export.saving": ("save",),
+    "export.saving": ("save", "save_figure"),
+    "export.figures": ("figure",),
     "methods": ("METHODS",),
     "segmentation": ("Domain", "Segmentation", "split"),
     "structure": ("EXAMPLE", "Chain", "read"),
@@ -37,7 +39,8 @@ _HOMES = {
 __all__ = [
     "EXAMPLE", "METHODS", "Chain", "Domain", "FileResult", "InputError", "OutputError",
     "ParameterError", "RnaDomainsError", "Segmentation", "__version__", "benchmark", "compare",
-    "load_parameters", "read", "save", "score", "split", "split_many", "to_record", "tune",
+    "figure", "load_parameters", "read", "save", "save_figure",
+    "score", "split", "split_many", "to_record", "tune",
 ]  # fmt: skip
 
 

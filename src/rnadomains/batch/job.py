@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import InputError, RnaDomainsError, explain
 from ..export.bundle import RESULT_FILE, Extras, bundle
 from ..export.document import Record, to_record
-from ..export.folder import Folder, digest
+from ..folder import Folder, digest
 from ..segmentation import Splitter
 from ..structure import Selection, load
 from ..structure.confidence import companions

@@ -9,8 +9,8 @@ from typing import Any
 
 from ..export.bundle import Extras, domain_file, encode, result_names
 from ..export.document import Record
-from ..export.folder import Folder
 from ..export.tables import COLUMNS, piece_rows, tsv_lines
+from ..folder import Folder
 from ..methods import get_method, make_parameters
 from ..parallel import Crash, map_in_order
 from ..structure import Selection

@@ -7,6 +7,7 @@ import click
 
 from ..errors import InputError
 from ..evaluation.comparison import compare
+from ..export.saving import save_figure
 from ..export.tables import tsv_lines
 from ..structure import EXAMPLE, read
 from . import options
@@ -19,9 +20,15 @@ from .terminal import bold, printable, strip, strip_width, table
 @options.methods
 @options.selection
 @options.output_format("text", "json", "tsv")
+@options.figure
 @options.method_flags
 def command(
-    inputs: tuple[str, ...], example: bool, methods: tuple[str, ...], form: str, **given: Any
+    inputs: tuple[str, ...],
+    example: bool,
+    methods: tuple[str, ...],
+    form: str,
+    figure: str | None,
+    **given: Any,
 ) -> None:
     """Compare methods, or models or copies of one RNA.
 
@@ -37,6 +44,8 @@ def command(
     if not chains:
         raise click.UsageError("nothing to compare; give a file or a PDB id, or --example")
     comparison = compare(chains, methods, **parameters)
+    if figure:
+        save_figure(comparison, figure)
     if form == "json":
         click.echo(json.dumps(comparison))
     elif form == "tsv":

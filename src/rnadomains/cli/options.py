@@ -1,10 +1,12 @@
 """Options that several commands share. A method's flags come from its declarations."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
+from ..folder import folder_of
 from ..methods import DEFAULT, METHODS, Parameter
 from ..methods.parameters import is_shared
 from ..structure import MOLECULES
@@ -64,6 +66,21 @@ methods = click.option(
     metavar="NAME|FILE|all",
     multiple=True,
     help="A method, or a parameter file from `tune`. Repeat it for several.",
+)
+
+
+def _figure_file(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    """Refuse a name that cannot be written before the work starts, not after it."""
+    if name:
+        from ..export.saving import figure_format
+
+        figure_format(Path(name))
+        folder_of(Path(name)).check([Path(name).name])
+    return name
+
+
+figure = click.option(
+    "--figure", metavar="FILE", callback=_figure_file, help="Also draw it, as .svg, .png or .pdf."
 )
 workers = _together(
     click.option(

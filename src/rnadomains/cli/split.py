@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ..batch import Batch, read_list, split_many
-from ..export.bundle import DOMAIN_FORMATS
+from ..export.bundle import DOMAIN_FORMATS, FIGURE_FORMATS
 from ..export.document import Record, json_parts
 from ..export.tables import COLUMNS, MEASURES, piece_rows, tsv_lines
 from ..structure import EXAMPLE
@@ -38,6 +38,8 @@ from .terminal import progress_bar, report_errors, say
     metavar="TEST",
     help="Limit domain files and TSV rows by a test such as 'plddt>=70' on: " + ", ".join(MEASURES),
 )
+@click.option("--figures", type=click.Choice(FIGURE_FORMATS), help="With --out: draw figures too.")
+@click.option("--report", is_flag=True, help="With --out: add an HTML page for each input.")
 @click.option("--silhouette", is_flag=True, help="Add the mean and per-residue silhouette.")
 @options.workers
 @options.method_flags
@@ -55,6 +57,8 @@ def command(
     sources += [source for name in lists for source in read_list(Path(name))]
     if not sources:
         raise click.UsageError("nothing to split; give a file, a folder or a PDB id, or --example")
+    if (given["figures"] or given["report"]) and not given["out"]:
+        raise click.UsageError("--figures and --report write files; add --out DIR")
     batch = split_many(sources, **options.one_method(given), **given)
 
     errors: list[Record] = []

@@ -7,6 +7,7 @@ import click
 
 from ..evaluation.scores import SCORES
 from ..evaluation.tuning import tune
+from ..export.saving import save_figure
 from ..methods import get_method
 from . import options
 from .terminal import progress_bar, report_errors, say, table
@@ -27,10 +28,17 @@ _SHOWN = 5
 @click.option("--out", metavar="FILE", help="The parameter file. Default: METHOD-tuned.json.")
 @options.molecule
 @options.output_format("text", "json")
+@options.figure
 @options.workers
 @options.method_flags
 def command(
-    labels: str, method: str | None, grid: tuple[str, ...], out: str | None, form: str, **given: Any
+    labels: str,
+    method: str | None,
+    grid: tuple[str, ...],
+    out: str | None,
+    form: str,
+    figure: str | None,
+    **given: Any,
 ) -> int:
     """Search a method's parameters on a labelled set.
 
@@ -47,6 +55,8 @@ def command(
     fixed = options.take_parameters(given)
     with progress_bar("Tuning") as advance:
         document = tune(labels, method, grid=values, out=out, progress=advance, **given, **fixed)
+    if figure:
+        save_figure(document, figure)
     click.echo(json.dumps(document) if form == "json" else _describe(document["tuning"]))
     say(f"wrote {out}; use it with: rnadomains split FILE --parameters {out}")
     return report_errors(document["errors"])

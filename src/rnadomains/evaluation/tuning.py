@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints
-from ..errors import InputError, OutputError, ParameterError
-from ..files import write_whole
+from ..errors import InputError, ParameterError
+from ..folder import folder_of
 from ..methods import get_method, make_parameters
 from ..structure import Selection
 from .benchmarking import bootstrap_interval
@@ -73,7 +73,7 @@ def tune(
         for point in [*points, {}]
     ]
     if out is not None:
-        _check_replaceable(Path(out))
+        folder_of(Path(out)).check([Path(out).name])
 
     trials, errors = run_trials(
         read_labels(labels), settings, [score], molecule, jobs, scheduler, progress
@@ -115,15 +115,6 @@ def tune(
         "errors": errors,
     }
     if out is not None:
-        Path(out).parent.mkdir(parents=True, exist_ok=True)
-        write_whole(Path(out), json.dumps(document, indent=1).encode() + b"\n")
+        text = json.dumps(document, indent=1) + "\n"
+        folder_of(Path(out)).write({Path(out).name: text.encode()})
     return document
-
-
-def _check_replaceable(path: Path) -> None:
-    try:
-        ours = not path.exists() or json.loads(path.read_bytes())["tuning"]
-    except (OSError, ValueError, LookupError, TypeError):
-        ours = False
-    if not ours:
-        raise OutputError(f"{path} exists and was not written by tune; choose another name")

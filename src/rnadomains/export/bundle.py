@@ -25,6 +25,7 @@ from .viewers import chimerax_script, molviewspec, pymol_script
 
 RESULT_FILE = "result.json"
 DOMAIN_FORMATS = ("cif", "pdb")
+FIGURE_FORMATS = ("svg", "png", "pdf")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Extras:
     silhouette: bool = False
     domain_format: str = "cif"
     keep: tuple[Condition, ...] = ()
+    figures: str | None = None  # their format
+    report: bool = False
 
     @classmethod
     def of(cls, keep: str | Sequence[str] = (), **options: Any) -> "Extras":
@@ -41,6 +44,8 @@ class Extras:
         extras = cls(keep=conditions, **options)
         if extras.domain_format not in DOMAIN_FORMATS:
             raise ParameterError(f"domain_format must be cif or pdb; got {extras.domain_format!r}")
+        if extras.figures not in (None, *FIGURE_FORMATS):
+            raise ParameterError(f"figures must be svg, png or pdf; got {extras.figures!r}")
         return extras
 
 
@@ -83,6 +88,15 @@ def bundle(
     for result, record, name in zip(results, records, result_names(records)):
         if result.chain.atoms is not None:
             files |= _structure_files(result, record, name, extras)
+        if extras.figures:
+            from .figures import result_figures
+
+            drawn = result_figures(result, extras.figures)
+            files |= {f"{name}_{kind}.{extras.figures}": image for kind, image in drawn.items()}
+    if extras.report:
+        from .pages import report_page
+
+        files["report.html"] = encode(report_page(results))
     return files | {RESULT_FILE: encode(to_json(records))}
 
 

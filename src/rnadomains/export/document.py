@@ -38,6 +38,7 @@ def to_record(result: Segmentation, silhouette: bool = False) -> Record:
             }
             for other in result.alternatives
         ],
+        "alternative": result.rank or None,
         "edited": result.edited,
         "contacts": [
             {"domains": [one + 1, two + 1], "count": count}

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ..errors import ParameterError
+from ..folder import Folder, folder_of
 from ..segmentation import Segmentation
-from .bundle import Extras, bundle
+from .bundle import FIGURE_FORMATS, Extras, bundle
 from .document import to_record
-from .folder import Folder
 
 
 def save(
@@ -24,3 +25,19 @@ def save(
     files = bundle(listed, [to_record(result, extras.silhouette) for result in listed], extras)
     Folder(Path(folder)).write(files)
     return [Path(folder, name) for name in files]
+
+
+def save_figure(subject: Any, path: str | os.PathLike[str], kind: str | None = None) -> None:
+    """Write `figure(subject, kind)` as SVG, PNG or PDF, by the path's ending."""
+    from .figures import figure, render
+
+    file = Path(path)
+    image = render(figure(subject, kind), figure_format(file))
+    folder_of(file).write({file.name: image})
+
+
+def figure_format(file: Path) -> str:
+    form = file.suffix[1:].lower()
+    if form not in FIGURE_FORMATS:
+        raise ParameterError(f"a figure's name must end in .svg, .png or .pdf; got {file.name}")
+    return form

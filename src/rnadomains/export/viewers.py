@@ -69,7 +69,8 @@ def _lists(spans: list[tuple[int, int, str]], separator: str) -> list[str]:
 
 
 def _title(result: Segmentation, name: str) -> str:
-    origin = f"{result.method}, then edited" if result.edited else result.method
+    origin = result.method + f", alternative {result.rank}" * bool(result.rank)
+    origin += ", then edited" * result.edited
     return f"{name}: model {result.chain.model}, {len(result.domains)} domain(s) by {origin}"
 
 
@@ -93,7 +94,7 @@ def _variants(result: Segmentation) -> list[tuple[Segmentation, str, str]]:
     return [*others, (result, "", f"The result{note}")]
 
 
-def _is_trace(chain: Chain) -> bool:
+def is_trace(chain: Chain) -> bool:
     """Viewers draw no cartoon through a few beads per residue."""
     return chain.atoms is not None and len(chain.atoms) < 4 * len(chain)
 
@@ -106,7 +107,7 @@ def pymol_script(result: Segmentation, name: str) -> str:
         f"delete {name}",
         f'/cmd.load(os.path.join(os.path.dirname(pymol.__script__), "{name}.cif"), "{name}")',
         f"hide everything, {name}",
-        f"show {'spheres' if _is_trace(result.chain) else 'cartoon'}, {name}",
+        f"show {'spheres' if is_trace(result.chain) else 'cartoon'}, {name}",
         f"set cartoon_nucleic_acid_color, default, {name}",
         f"set_color linker_colour, {list(rgb(-1))}",
     ]
@@ -142,7 +143,7 @@ def _pymol_domains(result: Segmentation, name: str, tag: str) -> Iterator[str]:
 
 def chimerax_script(result: Segmentation, name: str) -> str:
     lines = [f"# {_title(result, name)}", f"open {name}.cif id {_MODEL}"]
-    if _is_trace(result.chain):
+    if is_trace(result.chain):
         lines += [f"show {_MODEL} atoms", f"style {_MODEL} sphere"]
     else:
         lines += [f"hide {_MODEL} atoms", f"cartoon {_MODEL}"]
@@ -191,7 +192,7 @@ def molviewspec(result: Segmentation, name: str) -> str:
         "representation",
         node("color", color=LINKER_COLOUR),
         *(node("color", color=d.colour, selector=selector(d)) for d in result.domains),
-        type="spacefill" if _is_trace(result.chain) else "cartoon",
+        type="spacefill" if is_trace(result.chain) else "cartoon",
     )
     tooltips = [
         node("component", node("tooltip", text=_caption(d)), selector=selector(d))

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import LINKER, Floats, Ints, parts_of, runs
 from ..geometry import radius_of_gyration
 from ..methods import Doubt, Points, Step
-from ..methods.contacts import contact_graph
+from ..methods.contacts import Graph, contact_graph
 from ..methods.silhouette import silhouettes
 from ..structure import MOLECULES, Chain
 from .notebook import as_html
@@ -142,10 +142,7 @@ class Segmentation:
         """Pairs of residues within 15 Å (protein: 7.5 Å), for every two labels that have any."""
         if self.labels.max() < 1:
             return {}
-        graph = contact_graph(
-            Points(self.chain.coordinates), MOLECULES[self.chain.molecule].contact
-        )
-        between = graph.between(self.labels + 1)
+        between = contacts_of(self.chain).between(self.labels + 1)
         assert between.weight is not None
         pairs = zip(between.first.tolist(), between.second.tolist(), between.weight.tolist())
         return {(one - 1, two - 1): int(count) for one, two, count in pairs if one}
@@ -163,3 +160,8 @@ class Segmentation:
     def silhouette(self) -> float | None:
         """The mean silhouette, or None with fewer than two domains."""
         return float(np.nanmean(self.silhouettes)) if self.labels.max() > 0 else None
+
+
+def contacts_of(chain: Chain) -> Graph:
+    """The contacts that are reported and drawn, whichever the method used."""
+    return contact_graph(Points(chain.coordinates), MOLECULES[chain.molecule].contact)

@@ -16,7 +16,7 @@ Thirty promising single and double cuts are combined into up to a few thousand p
 
     P(partition) ∝ exp(Σ weight · feature)
 
-over eight features: the domains' widths, the contacts severed at 16 Å and at 36 Å, the balance of
+over nine features: the domains' widths, the contacts severed at 16 Å and at 36 Å, the balance of
 sizes and the number of cuts. The answer is the partition with the highest expected IoU under P.
 The same P gives each domain's confidence, each boundary's uncertainty, and the alternatives.
 Stretches that touch nothing, between domains or at an end, are linkers.

@@ -19,6 +19,7 @@ FEATURES = {
     "cuts": "the number of cuts",
     "single": "how many of them cut the chain once, not twice",
     "near": "Σ over cuts of log(10 + severed contacts at 16 Å)",
+    "interface": "Σ over cuts of the severed contacts at 16 Å, in hundreds",
     "far": "Σ over cuts of log(10 + severed contacts at 36 Å)",
     "exposed": "the share of all contacts at 36 Å that lie between domains",
     "width": "Σ over domains of share · log(spread along its second principal axis)",
@@ -66,6 +67,7 @@ class Candidates:
                 np.ones(len(starts)),
                 starts == 0,
                 np.log(10 + severed[starts, stops]),
+                severed[starts, stops] / 100,
                 np.log(10 + _severed(blocks.far)[starts, stops]),
             ]
         )

@@ -49,9 +49,11 @@ def loose_residues(body: Body, threshold: float) -> Mask:
 
 
 def mark_linkers(labels: Ints, loose: Mask, least: int) -> Ints:
-    """A loose stretch is a linker where it ends the chain or joins two domains; else a loop."""
-    labels = labels.copy()
-    sizes = np.bincount(labels + 1)
+    """A loose stretch is a linker where it ends the chain or joins two domains; else a loop.
+
+    So is what it leaves of a domain that was mostly linker.
+    """
+    marked = labels.copy()
     for start, stop in runs(loose):
         if not loose[start] or stop - start < _LEAST_LINKER:
             continue
@@ -59,8 +61,8 @@ def mark_linkers(labels: Ints, loose: Mask, least: int) -> Ints:
         start, stop = start if low else 0, stop if high < len(labels) else high
         changes = low + 1 + np.flatnonzero(np.diff(labels[low:high]))
         if len(changes) or start == 0 or stop == len(labels):
-            start, stop = changes.min(initial=start), changes.max(initial=stop)
-            taken = np.bincount(labels[start:stop] + 1, minlength=len(sizes))
-            if ((sizes - taken >= least) | (taken == 0))[1:].all():
-                labels[start:stop], sizes = LINKER, sizes - taken
-    return labels
+            marked[changes.min(initial=start) : changes.max(initial=stop)] = LINKER
+    before = np.bincount(labels + 1)
+    after = np.bincount(marked + 1, minlength=len(before))
+    marked[((after < least) & (2 * after < before))[marked + 1]] = LINKER
+    return marked

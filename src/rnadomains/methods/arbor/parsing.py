@@ -19,6 +19,7 @@ from .model import Model
 
 _ALTERNATIVES = 3
 _SPLIT_AGAIN = 500  # residues; the model knows chains of about this length, in up to four domains
+_STILL_WHOLE = 0.05  # what was cut out as a domain is divided again only on strong evidence
 _LONG = 1000  # residues, from which a chain is first taken apart at its tethers
 _TETHER = 0.15  # contact weight per residue held, at most; a 16S rRNA's head has twice that
 _LEAST_TETHERED, _MOST_TETHERED = 100, 1000
@@ -57,7 +58,12 @@ class Parser:
             domains, decisions = self._into(apart, count)
 
         def finish(labels: Ints) -> Ints:
-            return renumber(mark_linkers(labels, self.loose, self.least) if linkers else labels)
+            if linkers:
+                marked = mark_linkers(labels, self.loose, self.least)
+                # Linkers may use up a domain, but not all of them, nor one that was asked for.
+                needed = count or 1
+                labels = marked if len(np.unique(marked[marked != LINKER])) >= needed else labels
+            return renumber(labels)
 
         plain = labels_of([body.positions for body in domains], len(self.whole))
         labels = finish(plain)
@@ -75,13 +81,14 @@ class Parser:
             self.points.memo[key] = Candidates.of(body, self.least)
         return Belief(self.points.memo[key], self.model)
 
-    def _freely(self, pending: list[Body]) -> tuple[list[Body], list[_Decision]]:
+    def _freely(self, units: list[Body]) -> tuple[list[Body], list[_Decision]]:
         domains: list[Body] = []
-        decisions = []
+        decisions, pending = [], list(units)
         while pending:
             body = pending.pop()
             belief = self._belief(body)
-            decisions.append(_Decision(body, belief, belief.best()))
+            stays = belief.probability[0] > _STILL_WHOLE and body not in units
+            decisions.append(_Decision(body, belief, 0 if stays else belief.best()))
             for part in decisions[-1].parts():
                 (pending if _SPLIT_AGAIN < len(part) < len(body) else domains).append(part)
         return domains, decisions
@@ -157,7 +164,7 @@ def _untethered(body: Body) -> list[Body]:
 
 
 def _uncertainty(decisions: list[_Decision], labels: Ints) -> Floats:
-    """At each change of label, how far off it may be; the innermost decision that spans it tells."""
+    """At each change of label, how far off it may be, by the innermost decision over it."""
     changes = np.flatnonzero(np.diff(labels)) + 1
     spread = np.zeros(len(labels))
     for decision in decisions:

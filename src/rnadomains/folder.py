@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import OutputError
-from ..files import PARTIAL, write_whole
+from .errors import OutputError
+from .files import PARTIAL, write_whole
 
 MANIFEST = ".rnadomains.json"
 
@@ -16,15 +16,20 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
+def folder_of(file: Path) -> "Folder":
+    """For a file that stands alone, such as a figure: no run's pruning ever touches it."""
+    return Folder(file.parent, ".rnadomains-files.json")
+
+
 class Folder:
     """The manifest lists our files by checksum, and notes what they were made from."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, manifest: str = MANIFEST) -> None:
+        self.path, self._manifest = path, path / manifest
         try:
-            manifest = json.loads((path / MANIFEST).read_bytes())
-            self._ours: dict[str, list[str]] = dict(manifest["files"])
-            self.notes: dict[str, Any] = dict(manifest["notes"])
+            stored = json.loads(self._manifest.read_bytes())
+            self._ours: dict[str, list[str]] = dict(stored["files"])
+            self.notes: dict[str, Any] = dict(stored["notes"])
         except (OSError, ValueError, LookupError, TypeError):
             self._ours, self.notes = {}, {}
 
@@ -69,4 +74,4 @@ class Folder:
 
     def _save(self, files: dict[str, list[str]], notes: dict[str, Any]) -> None:
         self._ours, self.notes = files, notes
-        write_whole(self.path / MANIFEST, json.dumps({"files": files, "notes": notes}).encode())
+        write_whole(self._manifest, json.dumps({"files": files, "notes": notes}).encode())

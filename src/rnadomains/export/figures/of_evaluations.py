@@ -1,0 +1,70 @@
+"""Figures of a comparison and of a tuning."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from ...arrays import Floats
+from .style import ONE_COLUMN, TWO_COLUMNS, canvas, strips
+
+_LABELLED_CELLS = 160
+
+
+def comparison(document: dict[str, Any]) -> Figure:
+    rows = {
+        f"{row['name']}  {i}": np.array(row["labels"]) for i, row in enumerate(document["rows"], 1)
+    }
+    drawn = Figure((TWO_COLUMNS, 0.9 + 0.3 * len(rows)), layout="constrained")
+    left, right = drawn.subplots(1, 2, width_ratios=(12, min(8, len(rows))))
+    strips(left, rows, document["residues"], 6)
+    for boundary in document["boundaries"]:
+        if boundary["rows"][1:]:
+            left.axvline(boundary["position"], color="black", lw=0.5, ls=":")
+    left.set_title("Domains (dotted: a shared boundary)")
+    _heat_map(right, np.array(document["agreement"]), 0, 1)
+    right.set_xticks(range(len(rows)), map(str, range(1, len(rows) + 1)))
+    right.set(yticks=[], ylim=left.get_ylim(), title="Agreement (IoU)")
+    return drawn
+
+
+def tuning(document: dict[str, Any]) -> Figure:
+    """The first two parameters; each cell has the best score over any others."""
+    found = document["tuning"]
+    names = list(found["grid"][0]["parameters"])[:2]
+    values = [list(dict.fromkeys(p["parameters"][name] for p in found["grid"])) for name in names]
+    table = np.full([len(own) for own in values] + [1] * (2 - len(names)), -np.inf)
+    for point in found["grid"]:
+        cell = tuple(own.index(point["parameters"][name]) for name, own in zip(names, values))
+        table[cell] = np.maximum(table[cell], point["score"])
+    drawn, axes = canvas(max(ONE_COLUMN + 1, 1.6 + 0.4 * len(table)), 1.2 + 0.3 * table.shape[1])
+    image = _heat_map(axes, table.T, table.min(), table.max())
+    axes.set_yticks([])
+    for axis, name, own in zip((axes.xaxis, axes.yaxis), names, values):
+        axis.set_ticks(range(len(own)), [f"{v:g}" if isinstance(v, float) else str(v) for v in own])
+        axis.set_label_text(name)
+    column, row = divmod(int(table.argmax()), table.shape[1])
+    axes.add_patch(
+        Rectangle(
+            (column - 0.5, row - 0.5), 1, 1, fill=False, color="#D55E00", lw=1.5, clip_on=False
+        )
+    )
+    axes.set_title(
+        f"{document['method']}: cross-validated {found['score']} {found['cross_validated']:.3f}"
+    )
+    drawn.colorbar(image, label=f"Mean {found['score']}")
+    return drawn
+
+
+def _heat_map(axes: Axes, table: Floats, low: float, high: float) -> Any:
+    image = axes.imshow(table, cmap="Blues", vmin=low, vmax=high, aspect="auto")
+    axes.spines[:].set_visible(False)
+    if table.size <= _LABELLED_CELLS:
+        for (row, column), value in np.ndenumerate(table):
+            ink = "white" if value > low + 0.6 * (high - low) else "black"
+            axes.text(
+                column, row, f"{value:.2f}", ha="center", va="center", color=ink, fontsize=6.5
+            )
+    return image

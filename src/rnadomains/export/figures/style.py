@@ -1,0 +1,63 @@
+"""What the figures share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from ...arrays import LINKER, Ints, runs
+from ...segmentation.palette import colour
+
+ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2  # inches
+STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "savefig.dpi": 300,
+    # Text stays editable, a name with $ in it stays a name, and reruns give the same bytes.
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "text.parse_math": False,
+    "svg.hashsalt": "rnadomains",
+}
+
+
+def canvas(width: float, height: float) -> tuple[Figure, Axes]:
+    drawn = Figure((width, height), layout="constrained")
+    return drawn, drawn.add_subplot()
+
+
+def number_axis(axis: Axis, residues: Sequence[str], ticks: int) -> None:
+    """Positions along the axis, author numbers on the ticks."""
+    places = np.unique(np.linspace(0, len(residues) - 1, ticks).round().astype(int))
+    axis.set_ticks(places + 0.5, [residues[place] for place in places])
+
+
+def draw_strip(axes: Axes, labels: Ints, centre: float, height: float = 0.7) -> None:
+    """Domains as boxes, linkers as a thin line, and absent residues not at all."""
+    spans = [(start, stop - start, int(labels[start])) for start, stop in runs(labels)]
+    for own, thickness in (
+        ([span for span in spans if span[2] > LINKER], height),
+        ([span for span in spans if span[2] == LINKER], height / 4),
+    ):
+        colours = [colour(span[2]) for span in own]
+        axes.broken_barh(
+            [span[:2] for span in own], (centre - thickness / 2, thickness), facecolors=colours
+        )
+
+
+def strips(axes: Axes, rows: dict[str, Ints], residues: Sequence[str], ticks: int) -> None:
+    for place, labels in enumerate(rows.values()):
+        draw_strip(axes, labels, place)
+    axes.set(xlim=(0, len(residues)), ylim=(len(rows) - 0.4, -0.6), xlabel="Residue")
+    axes.set_yticks(range(len(rows)), list(rows))
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    number_axis(axes.xaxis, residues, ticks)
