@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..evaluation.benchmarking import BASELINE, benchmark
-from ..evaluation.scores import SCORES
+from ..evaluation.scores import SCORES, TITLES
 from ..export.tables import tsv_lines
 from . import options
 from .terminal import printable, progress_bar, report_errors, table
@@ -55,4 +55,4 @@ def _means(title: str, summaries: dict[str, Any]) -> str:
         ]
         for name, means in summaries.items()
     ]
-    return table([printable(title), "n", "IoU", "NDO", "CSD", "DBD", "Right count"], rows)
+    return table([printable(title), "n", *TITLES.values()], rows)

@@ -7,7 +7,7 @@ import click
 
 from ..errors import InputError
 from ..evaluation.partitions import Partition, is_ranges, score
-from ..evaluation.scores import SCORES
+from ..evaluation.scores import SCORES, TITLES
 from ..export.tables import tsv_lines
 from ..segmentation import Numbering, split
 from ..structure import read
@@ -57,8 +57,8 @@ def command(
         click.echo(tsv_lines([scores], list(SCORES)), nl=False)
     else:
         values = [f"{scores[name]:.3f}" for name in ("iou", "ndo", "csd", "dbd")]
-        row = [*values, "right" if scores["count"] else "wrong"]
-        click.echo(table(["IoU", "NDO", "CSD", "DBD", "Domain count"], [row], left=range(5)))
+        row = [*values, "yes" if scores["count"] else "no"]
+        click.echo(table(list(TITLES.values()), [row], left=range(5)))
 
 
 def _one_chain(source: str, selection: dict[str, Any]) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..evaluation.scores import SCORES
+from ..evaluation.scores import SCORES, TITLES
 from ..evaluation.tuning import tune
 from ..export.saving import save_figure
 from ..methods import get_method
@@ -68,7 +68,7 @@ def _describe(tuning: dict[str, Any]) -> str:
     low, high = tuning["interval"]
     return (
         f"The best of {len(tuning['grid'])} settings on {tuning['chains']} chains:\n"
-        f"{table([*best[0]['parameters'], tuning['score']], rows, left=())}\n\n"
-        f"Cross-validated {tuning['score']}: {tuning['cross_validated']:.3f} "
+        f"{table([*best[0]['parameters'], TITLES[tuning['score']]], rows, left=())}\n\n"
+        f"Cross-validated {TITLES[tuning['score']]}: {tuning['cross_validated']:.3f} "
         f"(95% interval {low:.2f}–{high:.2f}). With the defaults: {tuning['defaults']:.3f}."
     )

@@ -57,6 +57,7 @@ def count(predicted: Ints, reference: Ints) -> float:
 SCORES: dict[str, Callable[[Ints, Ints], float]] = {
     score.__name__: score for score in (iou, ndo, csd, dbd, count)
 }
+TITLES = {"iou": "IoU", "ndo": "NDO", "csd": "CSD", "dbd": "DBD", "count": "Right count"}
 
 
 def all_scores(predicted: Ints, reference: Ints) -> dict[str, float]:

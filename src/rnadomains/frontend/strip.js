@@ -41,6 +41,7 @@ class Strip {
     }, view.names[Math.round((step * (count - 1)) / 8)]));
     $("strip").replaceChildren(this.bar, element("div", { className: "ticks" }, ...ticks));
     handles[focused]?.focus();
+    $("sequence").hidden = /^N+$/.test(view.sequence);
     this.spell(0, false);
   }
 

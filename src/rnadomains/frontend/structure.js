@@ -20,7 +20,13 @@ class StructureView {
       config: [[molstar.lib.plugin.PluginConfig.Viewport.ShowXR, "never"], [molstar.lib.plugin.PluginConfig.Viewport.ShowIllumination, false]],
     });
     const { plugin } = viewer, { StructureElement, StructureProperties } = molstar.lib.structure;
-    plugin.canvas3d.setProps({ camera: { helper: { axes: { name: "off", params: {} } } }, postprocessing: { occlusion: { name: "off", params: {} } } });
+    const off = { name: "off", params: {} };
+    plugin.canvas3d.setProps({
+      camera: { manualReset: true, helper: { axes: off } }, postprocessing: { occlusion: off },
+      // The usual pink could pass for a domain's colour.
+      renderer: { highlightColor: 0xffffff, highlightStrength: 0.35 }, marking: { highlightEdgeColor: 0x000000, edgeScale: 2 },
+    });
+    new ResizeObserver(() => plugin.handleResize()).observe($("structure"));
     const positionOf = (location) => StructureProperties.residue.label_seq_id(location) - 1;
     const factory = (_, props) => ({
       factory, props, granularity: "group",
@@ -61,8 +67,14 @@ class StructureView {
       type: "cartoon", typeParams: { sizeFactor: 0.45, quality: scene.labels.length > 800 ? "low" : "auto" },
       color: colorTheme.name, colorParams: colorTheme.params,
     });
-    plugin.managers.camera.orientAxes(undefined, 0);
-    plugin.managers.camera.reset(undefined, 0);
+    plugin.canvas3d.commit(true);
+    const { center, radius } = structure.data.boundary.sphere, { camera } = plugin.canvas3d;
+    const { dirA, dirB, dirC } = molstar.lib.loci.Loci.getPrincipalAxes(molstar.lib.structure.Structure.toStructureElementLoci(structure.data)).boxAxes;
+    const along = (axis, length) => axis.map((value) => (value * length) / (Math.hypot(...axis) || 1));
+    // Seen along its shortest axis, as in the plot of the principal components.
+    const distance = camera.getTargetDistance(Math.max(0.9 * radius, Math.hypot(...dirA) * 0.95, 10));
+    const view = Math.hypot(...dirC) > 0.1 ? { up: along(dirB, 1), away: along(dirC, distance) } : { up: [0, 1, 0], away: [0, 0, distance] };
+    camera.setState({ target: center, position: center.map((value, i) => value + view.away[i]), up: view.up, radius, radiusMax: 2 * radius }, 0);
     this.say("");
   }
 

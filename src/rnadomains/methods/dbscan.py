@@ -30,7 +30,7 @@ class Dbscan(Tidied):
     )
     min_points: int = declare(
         7,
-        "The least residues within reach of a core.",
+        "How many residues a core needs within reach.",
         protein=10,
         least=1,
         grid=(5, 6, 7, 8, 10, 12, 15, 20),

@@ -38,7 +38,7 @@ class Domgen(Tidied):
         1.0, "A cluster with a higher q is given away.", least=0, grid=steps(0, 1, 0.1)
     )
     merge_threshold: float = declare(
-        0.41, "The least ratio of a merge.", least=0, grid=steps(0, 1, 0.1)
+        0.41, "The ratio that a merge needs.", least=0, grid=steps(0, 1, 0.1)
     )
     chain_weight: float = declare(5.0, "Added to a backbone edge between clusters.", least=0)
 

@@ -177,11 +177,11 @@ class Tidied(Parameters):
     """What every method takes that does not bound the sizes of its domains itself."""
 
     tidy: bool = declare(True, "Give slivers to the domains beside them.")
-    min_domain: int = declare(30, "Tidying: the least domain.", unit="residues", least=1)
+    min_domain: int = declare(30, "Tidying: the smallest domain.", unit="residues", least=1)
     min_piece: int = declare(
-        15, "Tidying: the least piece of a domain.", protein=20, unit="residues", least=1
+        15, "Tidying: the shortest piece of a domain.", protein=20, unit="residues", least=1
     )
-    min_linker: int = declare(10, "Tidying: the least linker.", unit="residues", least=1)
+    min_linker: int = declare(10, "Tidying: the shortest linker.", unit="residues", least=1)
 
 
 def is_shared(name: str) -> bool:

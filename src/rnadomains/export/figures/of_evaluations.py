@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...arrays import Floats
+from ...evaluation.scores import TITLES
 from .style import ONE_COLUMN, TWO_COLUMNS, canvas, strips
 
 _LABELLED_CELLS = 160
@@ -33,6 +34,7 @@ def comparison(document: dict[str, Any]) -> Figure:
 def tuning(document: dict[str, Any]) -> Figure:
     """The first two parameters; each cell has the best score over any others."""
     found = document["tuning"]
+    score = TITLES[found["score"]]
     names = list(found["grid"][0]["parameters"])[:2]
     values = [list(dict.fromkeys(p["parameters"][name] for p in found["grid"])) for name in names]
     table = np.full([len(own) for own in values] + [1] * (2 - len(names)), -np.inf)
@@ -51,10 +53,8 @@ def tuning(document: dict[str, Any]) -> Figure:
             (column - 0.5, row - 0.5), 1, 1, fill=False, color="#D55E00", lw=1.5, clip_on=False
         )
     )
-    axes.set_title(
-        f"{document['method']}: cross-validated {found['score']} {found['cross_validated']:.3f}"
-    )
-    drawn.colorbar(image, label=f"Mean {found['score']}")
+    axes.set_title(f"{document['method']}: cross-validated {score} {found['cross_validated']:.3f}")
+    drawn.colorbar(image, label=f"Mean {score}")
     return drawn
 
 

@@ -26,16 +26,18 @@ Stretches that touch nothing, between domains or at an end, are linkers.
 @dataclass(frozen=True, kw_only=True)
 class Arbor(Parameters):
     domains: int | None = declare(
-        None, "Give the best partition into exactly this many.", kind=int, least=1, most=1000
+        None, "Ask for exactly this many domains.", kind=int, least=1, most=1000
     )
     granularity: float = declare(
         0.0,
-        "Added to the log odds of each cut: higher gives more domains.",
+        "Higher gives more domains. It is added to each cut's log odds.",
         least=-10,
         most=10,
         grid=(0, -0.5, 0.5, -1, 1, -2, 2),
     )
-    min_size: int = declare(30, "The least domain.", unit="residues", least=10, grid=(30, 40, 50))
+    min_size: int = declare(
+        30, "The smallest domain allowed.", unit="residues", least=10, grid=(30, 40, 50)
+    )
     linkers: bool = declare(True, "Leave loose stretches out of the domains.")
 
 

@@ -1,0 +1,116 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+from support import LOBES, lobe, three_lobes
+
+from rnadomains import ParameterError, read, save, split
+from rnadomains.evaluation.scores import iou
+from rnadomains.methods import DEFAULT
+from rnadomains.methods.arbor.candidates import FEATURES
+from rnadomains.methods.arbor.model import WEIGHTS_FILE, fitted
+
+
+def tethered(one, other, count):
+    """Two bodies, joined by a straight strand of `count` residues."""
+    one, other = one - one[-1], other - other[0]
+    out = -one.mean(axis=0) / np.linalg.norm(one.mean(axis=0))
+    other = Rotation.align_vectors([out], [other.mean(axis=0)])[0].apply(other)
+    strand = np.outer(np.arange(1, count + 2), 6 * out)
+    return np.vstack([one, strand[:-1], other + strand[-1]])
+
+
+def test_finds_the_head_of_the_16s_rrna(ribosomal):
+    result = split(ribosomal)
+    assert result.method == DEFAULT == "arbor"
+    assert iou(result.labels, result.numbering.parse("5-920+1401-1534;921-1400")) > 0.95
+
+
+def test_alternatives_are_ranked_and_distinct(ribosomal, fragments):
+    for chain in (ribosomal, *fragments):
+        result = split(chain)
+        chances = [other.probability for other in result.alternatives]
+        assert chances == sorted(chances, reverse=True)
+        assert 0 < sum(chances) < 1
+        assert len({str(each) for each in (result, *result.alternatives)}) == len(chances) + 1 <= 4
+        assert all(0 < domain.confidence < 1 for domain in result.domains)
+        assert all(boundary.uncertainty >= 3 for boundary in result.boundaries)
+
+
+def test_doubt_is_in_every_export(ribosomal, tmp_path):
+    result = split(ribosomal)
+    files = {path.name.replace("3jbv_16S_A", ""): path for path in save(result, tmp_path)}
+    confidence = f"{result.domains[0].confidence:.2f}"
+    for ending in (".pml", ".cxc", ".mvsj"):
+        assert f"confidence {confidence}" in files[ending].read_text()
+        assert "Alternative 3, probability" in files[ending].read_text()
+    assert str(round(result.domains[0].confidence, 3)) in files["domains.tsv"].read_text()
+    assert len(files["alternatives.tsv"].read_text().splitlines()) > 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_same_answer_however_the_structure_lies(ribosomal, fragments, seed):
+    for xyz in (ribosomal.coordinates, *fragments):
+        moved = Rotation.random(rng=seed).apply(xyz) + np.array([900, -40, 7])
+        one, other = split(xyz), split(moved)
+        assert [str(r) for r in (one, *one.alternatives)] == [
+            str(r) for r in (other, *other.alternatives)
+        ]
+
+
+def test_strand_between_domains_is_a_linker():
+    result = split(tethered(lobe(), lobe(seed=1), 25))
+    assert result.labels[[0, 55, 66, 78, 90, -1]].tolist() == [0, 0, -1, -1, 1, 1]
+    assert -1 not in split(result.chain, linkers=False).labels
+
+
+def test_parts_that_stand_apart_are_separate_at_any_size(ribosomal):
+    body = ribosomal.coordinates
+    for xyz in (np.vstack([body, body + 500]), tethered(body, body, 40)):
+        labels = split(xyz).labels
+        assert not set(labels[:1500]) & set(labels[-1500:]) - {-1}
+    assert str(split(np.vstack([lobe(), lobe(12) + 99]))) == "1-60;61-72"
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4, 7, 20])
+def test_asked_for_count(ribosomal, fragments, count):
+    assert len(split(ribosomal, domains=count).domains) == count
+    assert len(split(fragments[0], domains=count).domains) == count
+
+
+def test_count_cannot_join_what_lies_apart():
+    assert str(split(three_lobes(), domains=3)) == LOBES
+    with pytest.raises(ParameterError, match="at least 3"):
+        split(three_lobes(), domains=2)
+
+
+def test_compact_rna_stays_whole_and_copies_agree(data):
+    for name in ("1x8w_four_copies_gaps.pdb", "1ehz_modified.cif", "4gxy_riboswitch.cif"):
+        assert all(set(split(chain).labels) == {0} for chain in read(data / "files" / name))
+
+
+def test_large_subunit_stays_whole_with_an_alternative_that_divides_it(data):
+    result = split(read(data / "labelled" / "9e6q_1.cif.gz")[0])
+    assert len(result.domains) == 1
+    assert len(result.alternatives[0].domains) > 1
+
+
+def test_noise_rarely_changes_the_partition(labelled):
+    random, kept = np.random.default_rng(0), []
+    for _, chain in labelled:
+        clean = split(chain).labels
+        for noise in random.normal(0, 0.5, (3, len(chain), 3)):
+            kept.append(iou(split(chain.coordinates + noise).labels, clean) >= 0.9)
+    assert np.mean(kept) >= 0.95
+
+
+def test_the_script_reproduces_the_weights(data, repository):
+    command = [sys.executable, repository / "scripts" / "fit_arbor.py", data, "--repeats", "0"]
+    refitted = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    for molecule, stored in json.loads(WEIGHTS_FILE.read_text()).items():
+        assert list(fitted(molecule).weights) == list(FEATURES)
+        assert refitted[molecule]["weights"] == pytest.approx(stored["weights"], abs=0.03)
+        assert refitted[molecule]["calibration"] == pytest.approx(stored["calibration"], abs=0.03)
