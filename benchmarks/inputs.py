@@ -3,12 +3,14 @@
 from functools import cache
 from pathlib import Path
 
+import gemmi
 import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 import rnadomains
 from rnadomains.evaluation.labelled import read_labels
+from rnadomains.export.coordinates import CoordinateWriter
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -50,3 +52,24 @@ def joined(length, chains=None, gap=6.0):
     return np.vstack([turn.apply(chain.coordinates) + shift for chain, turn, shift in laid])[
         :length
     ]
+
+
+def write_joined(path, length, as_one_chain=True, chains=None):
+    """An all-atom mmCIF file of joined chains, cut to `length` residues."""
+    structure, model, number = gemmi.Structure(), gemmi.Model(1), 0
+    model.add_chain(gemmi.Chain("A"))
+    for index, (chain, turn, shift) in enumerate(placements(chains or unlabelled_chains(), length)):
+        text = CoordinateWriter(chain).mmcif("part", np.arange(length - number))
+        part = gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])[0]
+        part.transform_pos_and_adp(
+            gemmi.Transform(gemmi.Mat33(turn.as_matrix().tolist()), gemmi.Vec3(*shift))
+        )
+        if index and not as_one_chain:
+            model.add_chain(gemmi.Chain(f"B{index}"))
+        for residue in part[0]:
+            number += 1
+            residue.seqid, residue.subchain = gemmi.SeqId(number, " "), model[len(model) - 1].name
+            model[len(model) - 1].add_residue(residue)
+    structure.add_model(model)
+    structure.make_mmcif_document().write_file(str(path))
+    return path

@@ -16,7 +16,10 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
 ]
-CAMERA = "app.then(({results}) => results.structure.work.then(() => results.structure.viewer.plugin.canvas3d.camera.state.position))"
+CAMERA = """app.then(async ({results: {structure}}) => {
+    await structure.work;
+    return structure.viewer.plugin.canvas3d.camera;
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -54,9 +57,7 @@ def test_upload_change_edit_and_download(app, lobes, tmp_path):
     expect(app.locator("#ranges")).to_have_value(LOBES)
     expect(app.locator("#subline")).to_contain_text("<img src=x>.pdb")
     expect(app.locator("#structure-status")).to_be_empty()
-    app.evaluate(
-        "app.then(({results}) => results.structure.viewer.plugin.canvas3d.camera.setState({position: [1, 2, 500]}, 0))"
-    )
+    app.evaluate(CAMERA + ".then((camera) => camera.setState({position: [1, 2, 500]}, 0))")
 
     app.select_option("#method", "k-means")
     app.fill("#parameter-clusters", "0")
@@ -65,7 +66,7 @@ def test_upload_change_edit_and_download(app, lobes, tmp_path):
     expect(app.locator("#headline")).to_have_text("2 domains")
     app.select_option("#method", "bihc")
     expect(app.locator("#subline")).to_contain_text("bihc")
-    assert app.evaluate(CAMERA) == [1, 2, 500]
+    assert app.evaluate(CAMERA + ".then((camera) => camera.state.position)") == [1, 2, 500]
 
     app.get_by_role("slider", name="Boundary 1").press("Shift+ArrowRight")
     expect(app.locator("#ranges")).to_have_value("1-70;71-120;121-180")

@@ -50,3 +50,9 @@ def overlaps(one: Ints, other: Ints) -> tuple[Ints, Ints, Ints]:
     rows, columns = one.max() + 2, other.max() + 2
     table = np.bincount((one + 1) * columns + other + 1, minlength=rows * columns).reshape(rows, -1)
     return table[1:, 1:], table.sum(axis=1)[1:], table.sum(axis=0)[1:]
+
+
+def nearest_marked(marked: Mask) -> Ints:
+    """For every position, the rank among the marked ones of the nearest."""
+    positions = np.flatnonzero(marked)
+    return np.searchsorted((positions[1:] + positions[:-1]) / 2, np.arange(len(marked)))

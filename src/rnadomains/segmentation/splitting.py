@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import LINKER, Ints, Mask, renumber
+from ..arrays import LINKER, Ints, Mask, nearest_marked, renumber
 from ..errors import InputError
 from ..methods import (
     DEFAULT,
@@ -18,7 +18,6 @@ from ..methods import (
     make_parameters,
 )
 from ..structure import Chain, Selection
-from ..structure.chain import nearest_placed
 from .result import Segmentation
 from .tidy import tidy
 
@@ -110,7 +109,7 @@ class _View:
         if min_plddt is not None and chain.plddt is not None:
             self.confident = chain.plddt >= min_plddt
         seen = self.seen = chain.placed & self.confident
-        self.nearest = nearest_placed(seen)
+        self.nearest = nearest_marked(seen)
         trusted = None
         if max_pae is not None and chain.pae is not None:
             pae = chain.pae[np.ix_(seen, seen)]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, nearest_marked
 from ..errors import InputError
 from .atoms import Atoms, text
 from .chemistry import MOLECULES, letter
@@ -141,7 +141,7 @@ def build_chain(
     return Chain(
         name=name,
         residues=ids,
-        coordinates=residues.atoms.position[rows[placed][nearest_placed(placed)]],
+        coordinates=residues.atoms.position[rows[placed][nearest_marked(placed)]],
         atoms_used=np.where(placed, np.array(preferred)[choice], "").tolist(),
         breaks=(np.flatnonzero(~links) + 1).tolist(),
         file=file,
@@ -151,12 +151,6 @@ def build_chain(
         atoms=atoms,
         residue_of_atom=residue_of_atom,
     )
-
-
-def nearest_placed(placed: Mask) -> Ints:
-    """For every residue, the rank among the placed ones of the nearest along the chain."""
-    positions = np.flatnonzero(placed)
-    return np.searchsorted((positions[1:] + positions[:-1]) / 2, np.arange(len(placed)))
 
 
 def _check_length(count: int) -> None:

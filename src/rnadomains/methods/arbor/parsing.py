@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect
 from dataclasses import dataclass
 from itertools import islice
 
@@ -16,14 +15,11 @@ from .body import BEAD, Body, whole_body
 from .candidates import MOST_DOMAINS, Candidates
 from .finishing import loose_residues, mark_linkers, sharpen
 from .model import Model
+from .units import LONG, far_apart, strung, untethered
 
 _ALTERNATIVES = 3
 _SPLIT_AGAIN = 500  # residues; the model knows chains of about this length, in up to four domains
 _STILL_WHOLE = 0.05  # what was cut out as a domain is divided again only on strong evidence
-_LONG = 1000  # residues, from which a chain is first taken apart at its tethers
-_TETHER = 0.15  # contact weight per residue held, at most; a 16S rRNA's head has twice that
-_LEAST_TETHERED, _MOST_TETHERED = 100, 1000
-_LEAST_FRAGMENT = 10  # a far-off fragment that is shorter is a linker
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +45,10 @@ class Parser:
         self.loose = loose_residues(self.whole, model.linker_contacts)
 
     def parse(self, count: int | None, linkers: bool) -> Outcome:
-        apart = _far_apart(self.whole)
+        apart = far_apart(self.whole)
         if count is None:
-            domains, decisions = self._freely(
-                [unit for body in apart for unit in _untethered(body)]
-            )
+            parts = [part for body in apart for part in strung(body, self.loose, self.least)]
+            domains, decisions = self._freely([u for body in parts for u in untethered(body)])
         else:
             domains, decisions = self._into(apart, count)
 
@@ -102,7 +97,7 @@ class Parser:
             )
         # Small enough that the count can be reached; in a long chain, more than a hairpin.
         size = len(self.whole)
-        wanted = max(self.least, size // (3 * count) if size > _LONG else 0)
+        wanted = max(self.least, size // (3 * count) if size > LONG else 0)
         self.least = max(1, min(wanted, size // (2 * count - 1)))
         beliefs = {body: self._belief(body) for body in bodies}
         decisions = [_Decision(body, belief, 0) for body, belief in beliefs.items()]
@@ -140,27 +135,6 @@ class Parser:
         return self.model.confidence(
             np.array([support[label] for label in range(labels.max() + 1)])
         )
-
-
-def _far_apart(body: Body) -> list[Body]:
-    """The parts with no contact between them."""
-    parts = body.divided(renumber(body.near.components()))
-    return [part for part in parts if len(part) >= _LEAST_FRAGMENT] or [body]
-
-
-def _untethered(body: Body) -> list[Body]:
-    """A long body, parted wherever a few contacts are all that joins two large stretches."""
-    if len(body) < _LONG:
-        return [body]
-    crossing, edges = body.near.crossing.round(6), [0, len(body)]
-    for place in sorted(
-        np.flatnonzero(crossing < _TETHER * _MOST_TETHERED).tolist(), key=crossing.__getitem__
-    ):
-        index = bisect(edges, place, hi=len(edges) - 1)
-        held = min(place - edges[index - 1], edges[index] - place)
-        if held >= max(_LEAST_TETHERED, crossing[place] / _TETHER):
-            edges.insert(index, place)
-    return body.divided(np.repeat(np.arange(len(edges) - 1), np.diff(edges)))
 
 
 def _uncertainty(decisions: list[_Decision], labels: Ints) -> Floats:

@@ -1,0 +1,82 @@
+"""Start-up, a batch of 2,000 files, and a file the size of a ribosome."""
+
+import timing  # isort: skip
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import gemmi
+from inputs import DATA, unlabelled_chains, write_joined
+
+import rnadomains
+
+FILES = 2000
+
+
+def start_up():
+    base = timing.best_time(lambda: timing.run(sys.executable, "-c", "import numpy, gemmi"), 9)
+    file = DATA / "labelled" / "4ybb_AA.cif.gz"
+    whole = timing.best_time(lambda: timing.run(timing.COMMAND, "split", file), 9)
+    timing.row(
+        "The whole command on the 16S rRNA",
+        f"{whole:.2f} s, {whole / base:.1f} × importing NumPy and gemmi",
+    )
+    return whole
+
+
+def batch(folder, start):
+    models = [
+        write_joined(folder / f"{i}.cif", 300, chains=[c])
+        for i, c in enumerate(unlabelled_chains()[1:5])
+    ]
+    for name, count in (("all", FILES), ("some", FILES // 10)):
+        (folder / name).mkdir()
+        for index in range(count):
+            os.link(models[index % len(models)], folder / name / f"m{index}.cif")
+    parse = timing.best_time(
+        lambda: all(gemmi.read_structure(str(f)) for f in (folder / "all").iterdir())
+    )
+
+    def command(name, *options):
+        seconds, peak, _ = timing.measure(timing.COMMAND, "split", folder / name, *options)
+        return seconds - start, peak
+
+    for method in ("bihc", "arbor"):
+        (one, _), (two, _) = (command("all", "--method", method, "--jobs", jobs) for jobs in (1, 2))
+        timing.row(
+            f"{FILES:,} files of 300 nt, {method}, one process",
+            f"{one:.1f} s, {one / parse:.1f} × gemmi's parsing",
+        )
+        timing.row("The same, two processes", f"{two:.1f} s, {one / two:.2f} × the throughput")
+    (_, few), (seconds, many) = (
+        command(name, "--out", folder / f"out_{name}") for name in ("some", "all")
+    )
+    timing.row(
+        "The same with `--out`",
+        f"{seconds:.1f} s; the parent holds {many} MB ({few} MB for a tenth)",
+    )
+    timing.row(
+        "A rerun with nothing to do", f"{command('all', '--out', folder / 'out_all')[0]:.1f} s"
+    )
+
+
+def ribosome(folder, start):
+    file = write_joined(folder / "ribosome.cif", 11_000, as_one_chain=False)
+    atoms, chains = gemmi.read_structure(str(file))[0].count_atom_sites(), rnadomains.read(file)
+    parse = timing.best_time(lambda: gemmi.read_structure(str(file)))
+    method = timing.best_time(lambda: [rnadomains.split(chain) for chain in chains])
+    rest = timing.best_time(lambda: timing.run(timing.COMMAND, "split", file)) - start - method
+    timing.row(
+        f"{atoms:,} atoms in {len(chains)} chains",
+        f"{method:.2f} s in the method, plus {rest / parse:.1f} × gemmi's parsing",
+    )
+
+
+if __name__ == "__main__":
+    timing.header("Job", "Cost")
+    start_up()
+    start = timing.best_time(lambda: timing.run(timing.COMMAND, "split", "--help"))
+    with tempfile.TemporaryDirectory() as scratch:
+        ribosome(Path(scratch), start)
+        batch(Path(scratch), start)

@@ -1,0 +1,48 @@
+"""Parts of a chain that stand alone whatever the model thinks, and are split one by one."""
+
+from bisect import bisect
+
+import numpy as np
+
+from ...arrays import Mask, nearest_marked, renumber
+from .body import Body
+
+LONG = 1000  # residues, from which a chain is first taken apart at its tethers
+_TETHER = 0.15  # contact weight per residue held, at most; a 16S rRNA's head has twice that
+_LEAST_TETHERED, _MOST_TETHERED = 100, 1000
+_LEAST_FRAGMENT = 10  # a far-off fragment that is shorter is a linker
+
+
+def far_apart(body: Body) -> list[Body]:
+    """The parts with no contact between them."""
+    parts = body.divided(renumber(body.near.components()))
+    return [part for part in parts if len(part) >= _LEAST_FRAGMENT] or [body]
+
+
+def strung(body: Body, loose: Mask, least: int) -> list[Body]:
+    """The folded parts that nothing but a loose strand connects."""
+    folded, near = ~loose[body.positions], body.near
+    if folded.all():
+        return [body]
+    component = near.select(folded.take(near.first) & folded.take(near.second)).components()
+    anchors = folded & (np.bincount(component)[component] >= least)
+    return (
+        body.divided(renumber(component[anchors])[nearest_marked(anchors)])
+        if anchors.any()
+        else [body]
+    )
+
+
+def untethered(body: Body) -> list[Body]:
+    """A long body, parted wherever a few contacts are all that joins two large stretches."""
+    if len(body) < LONG:
+        return [body]
+    crossing, edges = body.near.crossing.round(6), [0, len(body)]
+    for place in sorted(
+        np.flatnonzero(crossing < _TETHER * _MOST_TETHERED).tolist(), key=crossing.__getitem__
+    ):
+        index = bisect(edges, place, hi=len(edges) - 1)
+        held = min(place - edges[index - 1], edges[index] - place)
+        if held >= max(_LEAST_TETHERED, crossing[place] / _TETHER):
+            edges.insert(index, place)
+    return body.divided(np.repeat(np.arange(len(edges) - 1), np.diff(edges)))
