@@ -1,4 +1,4 @@
-"""Every library call, command and web action at three sizes, on chains that nothing was tuned on."""
+"""Every library call, command and web action at three sizes, on chains not used for tuning."""
 
 import timing  # isort: skip
 import itertools
@@ -89,7 +89,8 @@ def web(files, client):
     )
     called = timing.best_time(lambda: rnadomains.split(chain, "bihc"), 9)
     print(
-        f"\nA new bihc parameter on the 16S rRNA: {1000 * served:.0f} ms; the library call: {1000 * called:.0f} ms."
+        f"\nA new bihc parameter on the 16S rRNA: {1000 * served:.0f} ms; "
+        f"the library call: {1000 * called:.0f} ms."
     )
 
     def long_job():
@@ -109,7 +110,8 @@ def web(files, client):
     with ThreadPoolExecutor(20) as threads:
         pages, answers = zip(*threads.map(visit, range(200)))
     print(
-        f"20 clients beside a long job: slowest page {max(pages):.2f} s, slowest result {max(answers):.2f} s, none failed."
+        f"20 clients beside a long job: slowest page {max(pages):.2f} s, "
+        f"slowest result {max(answers):.2f} s, none failed."
     )
 
 

@@ -35,6 +35,12 @@ def test_mean_shift(fragments, quantile, orphans):
         assert groups(result.labels) == groups(expected.labels_)
 
 
+def test_mean_shift_on_a_long_chain(ribosomal):
+    xyz = ribosomal.coordinates[:1100]
+    expected = cluster.MeanShift(bandwidth=30).fit(xyz).labels_
+    assert groups(raw(xyz, "mean-shift", bandwidth=30).labels) == groups(expected)
+
+
 def test_mean_shift_on_labelled_chains(labelled):
     for _, chain in [item for item in labelled if len(item[1]) < 400][::8]:
         bandwidth = cluster.estimate_bandwidth(chain.coordinates, quantile=0.2)

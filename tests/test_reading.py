@@ -187,6 +187,11 @@ def test_non_finite_mmcif_coordinates_name_the_residue(lobes):
 
 
 def test_limits(lobes):
+    columns = "label_atom_id label_comp_id auth_asym_id auth_seq_id Cartn_x Cartn_y Cartn_z"
+    head = "data_x\nloop_\n" + "".join(f"_atom_site.{name}\n" for name in columns.split())
+    rows = "".join(f"P A A {number} 0 0 0\n" for number in range(400_000))
+    with pytest.raises(InputError, match="400,000 residues"):
+        parse(io.BytesIO((head + rows).encode()))
     for content in (lobes.read_bytes(), gzip.compress(lobes.read_bytes())):
         with pytest.raises(InputError, match="limit"):
             parse(io.BytesIO(content), max_bytes=1000)

@@ -68,10 +68,10 @@ def squared_distance_blocks(rows: Floats, columns: Floats) -> Iterator[tuple[sli
     Each block is one matrix product, so a zero may come out slightly negative. The next block
     overwrites it.
     """
-    centre = columns.mean(axis=0)
-    rows, columns = rows - centre, columns - centre
-    left = np.column_stack([rows, (rows * rows).sum(axis=1), np.ones(len(rows))])
-    right = np.vstack([-2 * columns.T, np.ones(len(columns)), (columns * columns).sum(axis=1)])
+    left, right = np.ones((len(rows), 5)), np.ones((5, len(columns)))
+    left[:, :3], right[:3] = rows - columns[0], (columns - columns[0]).T
+    left[:, 3], right[4] = (left[:, :3] ** 2).sum(axis=1), (right[:3] ** 2).sum(axis=0)
+    right[:3] *= -2
     step = max(8, _BLOCK // len(columns))
     buffer = np.empty((min(step, len(rows)), len(columns)))
     for start in range(0, len(rows), step):

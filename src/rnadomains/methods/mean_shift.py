@@ -15,6 +15,7 @@ LIMIT = 30_000
 _MAX_STEPS = 300
 _REST = 1e-3  # of the bandwidth
 _SLACK = 1e-7  # Å², so that rounding cannot push a seed's own point out of its window
+_SEEDS_IN_GROUP, _PAIRS_IN_GROUP = 128, 200_000
 _FINGERPRINT = np.array([1e7, 1e7 * np.sqrt(2), 1e7 * np.pi])
 
 DESCRIPTION = """\
@@ -75,9 +76,10 @@ def find_modes(
     peaks: list[Floats] = []
     visited: set[float] = set()
     for step in range(_MAX_STEPS + 1):
-        sums = np.empty((len(seeds), 4))
-        for rows, weights in _windows(seeds, xyz, bandwidth, kernel, mode == "adaptive" and rank):
-            np.matmul(weights, with_ones, out=sums[rows])
+        if kernel == "flat" and mode != "adaptive":
+            sums = _flat_sums(seeds, with_ones, bandwidth)
+        else:
+            sums = _sums(seeds, with_ones, bandwidth, kernel, rank * (mode == "adaptive"))
         mass = sums[:, 3:]
         moved = np.divide(sums[:, :3], mass, out=seeds.copy(), where=mass > 0)
         resting = (((moved - seeds) ** 2).sum(axis=1) <= (_REST * start) ** 2) | (
@@ -99,10 +101,12 @@ def find_modes(
     return _strongest(np.vstack(peaks), start) + centre, start
 
 
-def _windows(
-    seeds: Floats, xyz: Floats, bandwidth: float, kernel: str, adaptive_rank: int
-) -> Iterator[tuple[slice, Floats]]:
-    for rows, squared in squared_distance_blocks(seeds, xyz):
+def _sums(
+    seeds: Floats, with_ones: Floats, bandwidth: float, kernel: str = "flat", adaptive_rank: int = 0
+) -> Floats:
+    """For each seed, the rows (x, y, z, 1) summed under its window."""
+    sums = np.empty((len(seeds), 4))
+    for rows, squared in squared_distance_blocks(seeds, with_ones[:, :3]):
         reach = bandwidth**2 + _SLACK
         if adaptive_rank:
             nearest = np.partition(squared, adaptive_rank - 1)[:, :adaptive_rank]
@@ -111,7 +115,40 @@ def _windows(
             np.copyto(squared, squared <= reach)
         else:
             np.exp(np.multiply(squared, -0.5 / reach, out=squared), out=squared)
-        yield rows, squared
+        np.matmul(squared, with_ones, out=sums[rows])
+    return sums
+
+
+def _flat_sums(seeds: Floats, with_ones: Floats, bandwidth: float) -> Floats:
+    """The same, faster: seeds that lie together differ only on a thin shell of the points."""
+    if len(seeds) * len(with_ones) < 4 * _PAIRS_IN_GROUP:
+        return _sums(seeds, with_ones, bandwidth)
+    sums, (x, y, z) = np.empty((len(seeds), 4)), np.ascontiguousarray(with_ones[:, :3].T)
+    for group in _neighbourhoods(seeds, max(_SEEDS_IN_GROUP, _PAIRS_IN_GROUP // len(x))):
+        own = seeds[group]
+        centre = own.mean(axis=0)
+        margin = np.sqrt(((own - centre) ** 2).sum(axis=1).max()) + 1e-3
+        beyond = (
+            np.sqrt((x - centre[0]) ** 2 + (y - centre[1]) ** 2 + (z - centre[2]) ** 2) - bandwidth
+        )
+        shell = with_ones.compress(np.abs(beyond) <= margin, axis=0)
+        sums[group] = (beyond < -margin) @ with_ones + (
+            _sums(own, shell, bandwidth) if len(shell) else 0
+        )
+    return sums
+
+
+def _neighbourhoods(seeds: Floats, most: int) -> Iterator[Ints]:
+    """The seeds, halved along their longest axis until each group is small."""
+    pending = [np.arange(len(seeds))]
+    while pending:
+        group = pending.pop()
+        if len(group) <= most:
+            yield group
+        else:
+            axes = seeds[group].T.copy()
+            order = group[axes[np.ptp(axes, axis=1).argmax()].argsort()]
+            pending += [order[: len(order) // 2], order[len(order) // 2 :]]
 
 
 def _bandwidth(places: Floats, copies: Ints, rank: int) -> float:

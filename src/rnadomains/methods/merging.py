@@ -28,26 +28,36 @@ def merge_greedily(
     the caller update what it knows of the two, just before their ties are joined.
     """
 
-    def best(cluster: int) -> tuple[float, int, int, int] | None:
+    merges: list[Merge] = []
+
+    def best(cluster: int) -> tuple[float, int, int, int, int] | None:
+        """Minus the score, the pair in order, whose entry it is, and when it was made."""
         rated = scores(cluster) if ties.get(cluster) else []
         if not rated or (top := max(rated)) < floor:
             return None
-        partner = min([other for other, score in zip(ties[cluster], rated) if score == top])
-        return -top, min(cluster, partner), max(cluster, partner), cluster
+        others = list(ties[cluster])
+        partner = others[rated.index(top)]
+        if rated.count(top) > 1:
+            partner = min([other for other, score in zip(others, rated) if score == top])
+        if cluster < partner:
+            return -top, cluster, partner, cluster, len(merges)
+        return -top, partner, cluster, cluster, len(merges)
 
     # Entries go stale, but each pair's score is covered by the entry of whichever changed last.
     heap = [entry for cluster in ties if (entry := best(cluster))]
     heapq.heapify(heap)
-    merges = []
+    changed = dict.fromkeys(ties, 0)
     while heap:
-        entry = best(heapq.heappop(heap)[3])
-        if entry and (not heap or entry[:3] <= heap[0][:3]):
-            kept, gone = sorted(entry[1:3], key=lambda cluster: -len(ties[cluster]))
-            absorb(kept, gone)
-            join(ties, kept, gone, combine)
-            merges.append((kept, gone, float(-entry[0])))
-            entry = best(kept)
-        if entry:
+        loss, one, other, owner, made = heapq.heappop(heap)
+        if made < changed[owner]:
+            continue  # the owner is gone, or has a newer entry
+        if made >= changed[one] and made >= changed[other]:
+            owner, gone = (one, other) if len(ties[one]) >= len(ties[other]) else (other, one)
+            absorb(owner, gone)
+            join(ties, owner, gone, combine)
+            merges.append((owner, gone, float(-loss)))
+            changed[owner] = changed[gone] = len(merges)
+        if entry := best(owner):
             heapq.heappush(heap, entry)
     return merges
 

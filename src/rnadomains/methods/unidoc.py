@@ -146,5 +146,6 @@ METHOD = Method(
     DESCRIPTION,
     Unidoc,
     unidoc,
+    limit=lambda parameters: 50_000,  # each small cut searches the rest again
     protein_atom="CB",
 )

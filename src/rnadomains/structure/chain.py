@@ -58,7 +58,7 @@ class Chain:
             raise InputError("expected a chain or an (n, 3) array of numbers") from error
         if xyz.ndim != 2 or xyz.shape[1] != 3 or not len(xyz):
             raise InputError(f"coordinates must have shape (n, 3) with n ≥ 1; got {xyz.shape}")
-        _check_length(len(xyz))
+        check_length(len(xyz))
         residues = list(map(str, range(1, len(xyz) + 1)))
         _check_finite(xyz, np.arange(len(xyz)), residues)
         return cls("", residues, xyz, [MOLECULES[molecule].atoms[0]] * len(xyz), molecule=molecule)
@@ -117,7 +117,7 @@ def build_chain(
 ) -> Chain:
     """One Chain from the residues of one chain id, or of several taken as one molecule."""
     members = np.concatenate(list(parts.values()))
-    _check_length(len(members))
+    check_length(len(members))
     first = residues.first[members]
     ids = [f"{number}{code}" for number, code in zip(first.number.tolist(), text(first.insertion))]
     if len(parts) > 1:
@@ -153,7 +153,7 @@ def build_chain(
     )
 
 
-def _check_length(count: int) -> None:
+def check_length(count: int) -> None:
     if count > MAX_RESIDUES:
         raise InputError(
             f"the chain has {count:,} residues and the limit is {MAX_RESIDUES:,}; cut it into parts"

@@ -6,6 +6,7 @@ import io
 import re
 import warnings
 import zlib
+from collections import Counter
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -13,6 +14,8 @@ import gemmi
 
 from ..errors import InputError
 from .atoms import Annotation, Atoms, from_gemmi
+from .chain import MAX_RESIDUES, check_length
+from .chemistry import is_amino_acid, is_nucleotide
 from .objects import from_biotite
 
 MAX_BYTES = 2 << 30
@@ -56,22 +59,25 @@ def parse(stream: BinaryIO, max_bytes: int = MAX_BYTES) -> tuple[Atoms, Annotati
 
 def _content(stream: BinaryIO, max_bytes: int) -> bytes:
     zipped = stream.read(2) == b"\x1f\x8b"
+    size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
     source = gzip.GzipFile(fileobj=stream) if zipped else stream
     try:
         if zipped:
-            content = source.read(min(_READ_UNCHECKED, max_bytes))
-            if not source.read(1):
+            content = source.read(_READ_UNCHECKED)
+            size = len(content)
+            # What is larger is first measured without being kept.
+            while size <= max_bytes and (more := len(source.read(1 << 20))):
+                size += more
+            if size == len(content) <= max_bytes:
                 return content
-            del content
-        source.seek(max_bytes)  # in a gzip stream this expands the data without keeping it
-        if source.read(1):
+        if size > max_bytes:
             raise InputError(
                 f"the file holds more than {max_bytes / 2**30:g} GiB, the limit after "
                 "decompression; keep only the models and chains that you need"
             )
         source.seek(0)
-        return source.read()
+        return source.read(size)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError("truncated or damaged gzip; download or copy the file again") from error
 
@@ -119,6 +125,7 @@ def _from_block(block: gemmi.cif.Block) -> tuple[Atoms, Annotation]:
         for column, value in _NEEDLESS_COLUMNS.items():
             if not block.find_values(f"_atom_site.{column}"):
                 loop.add_columns([f"_atom_site.{column}"], value)
+    _refuse_long_chains(block)
     metrics = [*block.find_values("_ma_qa_metric.type"), *block.find_values("_ma_qa_metric.name")]
     atoms, annotation = from_gemmi(gemmi.make_structure_from_block(block))
     if any("plddt" in metric.lower() for metric in metrics):
@@ -126,6 +133,25 @@ def _from_block(block: gemmi.cif.Block) -> tuple[Atoms, Annotation]:
         plddt = {(row[0], row[1]): gemmi.cif.as_number(row[2]) for row in rows}
         annotation = replace(annotation, b_factors_are_plddt=True, plddt=plddt)
     return atoms, annotation
+
+
+def _refuse_long_chains(block: gemmi.cif.Block) -> None:
+    """gemmi takes quadratic time to build a chain, so one past the limit must not reach it."""
+    columns = []
+    for name in ("asym_id", "comp_id", "seq_id"):
+        column = block.find_values(f"_atom_site.auth_{name}")
+        columns.append(column or block.find_values(f"_atom_site.label_{name}"))
+    numbers = columns[-1]
+    sample = [numbers[row] for row in range(0, len(numbers), 500)]
+    # Only a file whose numbers run that high can have so many residues.
+    if len(numbers) > MAX_RESIDUES and any(
+        n.isdigit() and int(n) > 0.99 * MAX_RESIDUES for n in sample
+    ):
+        residues = set(zip(*columns))
+        sizes = Counter(
+            chain for chain, name, _ in residues if is_nucleotide(name) or is_amino_acid(name)
+        )
+        check_length(max(sizes.values(), default=0))
 
 
 def _binary_cif(content: bytes) -> tuple[Atoms, Annotation]:
