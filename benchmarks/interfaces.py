@@ -95,7 +95,7 @@ def web(files, client):
 
     def long_job():
         body = {"method": "mean-shift", "parameters": {"kernel": "gaussian"}}
-        with suppress(httpx.ReadTimeout):
+        with suppress(httpx.TransportError):
             client.post(f"{slow}/result", json=body, timeout=10)
 
     def visit(_):

@@ -31,6 +31,7 @@ RIGHT_COUNT = 0.1  # in IoU
 RIDGE = 0.02
 LINKER_THRESHOLDS = (0.5, 1.0, 1.5, 2.0, 3.0)
 NOISE = 0.5  # Å
+REPEATS = 3  # divisions into folds
 SETS = {"rna": "labelled", "protein": "protein"}
 
 
@@ -193,7 +194,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds labelled/ and protein/")
     parser.add_argument("--write", action="store_true")
-    parser.add_argument("--repeats", type=int, default=3, help="0 skips the cross-validation")
+    parser.add_argument("--repeats", type=int, default=REPEATS, help="0 skips the cross-validation")
     arguments = parser.parse_args()
     models = {}
     for molecule, folder in SETS.items():

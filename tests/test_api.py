@@ -187,6 +187,16 @@ def test_closing_the_connection_frees_the_worker(lobes, tmp_path):
         assert client.post(f"{quick}/result", json={}).status_code == 200
 
 
+def test_stopping_the_server_during_a_job_is_quiet(tmp_path):
+    with ThreadPoolExecutor(1) as threads:
+        with serving("--jobs", "1") as address:
+            client = connect(address)
+            slow = upload(client, slow_file(tmp_path / "slow.pdb"))
+            answer = threads.submit(client.post, f"{slow}/result", json=SLOW)
+            time.sleep(0.5)
+        assert answer.result().status_code == 503
+
+
 def test_twenty_clients_beside_a_long_job(server, client, lobes, tmp_path):
     def visit(_):
         with connect(server) as own:

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import json
 
 import numpy as np
@@ -57,6 +58,22 @@ def test_scores_ignore_numbering(pairs, order):
     assert all_scores(shuffle[one], other) == pytest.approx(all_scores(one, other))
     assert all_scores(one, shuffle[other]) == pytest.approx(all_scores(one, other))
     assert all_scores(one, one) == pytest.approx(dict.fromkeys(all_scores(one, one), 1))
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(st.integers(-1, 3), st.integers(-1, 3))))
+def test_iou_is_the_best_of_all_matchings(pairs):
+    one, other = np.array([(0, 0), *pairs]).T
+
+    def weighted(a, b):
+        return (
+            (other == b).sum()
+            * ((one == a) & (other == b)).sum()
+            / max(1, ((one == a) | (other == b)).sum())
+        )
+
+    best = max(sum(map(weighted, order, range(4))) for order in itertools.permutations(range(4)))
+    assert all_scores(one, other)["iou"] == pytest.approx(best / (other >= 0).sum())
 
 
 def test_score_reads_every_programs_json(cli, lobes, tmp_path):

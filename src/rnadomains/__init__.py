@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .export.figures import figure
     from .export.saving import save, save_figure
     from .methods import METHODS
-    from .segmentation import Domain, Segmentation, split
+    from .segmentation import Domain, Segmentation, editing, split
     from .structure import EXAMPLE, Chain, read
 
 # Imported on first use, so that a command loads only what it runs.
@@ -32,14 +32,14 @@ _HOMES = {
     "export.saving": ("save", "save_figure"),
     "export.figures": ("figure",),
     "methods": ("METHODS",),
-    "segmentation": ("Domain", "Segmentation", "split"),
+    "segmentation": ("Domain", "Segmentation", "editing", "split"),
     "structure": ("EXAMPLE", "Chain", "read"),
 }
 
 __all__ = [
     "EXAMPLE", "METHODS", "Chain", "Domain", "FileResult", "InputError", "OutputError",
     "ParameterError", "RnaDomainsError", "Segmentation", "__version__", "benchmark", "compare",
-    "figure", "load_parameters", "read", "save", "save_figure",
+    "editing", "figure", "load_parameters", "read", "save", "save_figure",
     "score", "split", "split_many", "to_record", "tune",
 ]  # fmt: skip
 

@@ -59,7 +59,7 @@ class Batch:
 
     def _summary_rows(self, item: FileResult) -> Iterator[Record]:
         extras = self.job.extras
-        for record, name in zip(item.results, result_names(item.results)):
+        for record, name in zip(item.results, result_names(item.results, extras)):
             for row in piece_rows(record, extras.keep):
                 if item.folder and "domain" in row:
                     file = domain_file(name, row["domain"], extras)

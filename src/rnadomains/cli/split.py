@@ -39,6 +39,7 @@ from .terminal import progress_bar, report_errors, say
     help="Limit domain files and TSV rows by a test such as 'plddt>=70' on: " + ", ".join(MEASURES),
 )
 @click.option("--figures", type=click.Choice(FIGURE_FORMATS), help="With --out: draw figures too.")
+@click.option("--name", metavar="NAME", help="With --out: start the files' names with this.")
 @click.option("--report", is_flag=True, help="With --out: add an HTML page for each input.")
 @click.option("--silhouette", is_flag=True, help="Add the mean and per-residue silhouette.")
 @options.workers

@@ -11,12 +11,21 @@ _TOLERANCE = 20  # positions at which a boundary stops scoring
 
 def iou(predicted: Ints, reference: Ints) -> float:
     """Intersection over union of the best one-to-one matching, weighted by reference size."""
-    from scipy.optimize import linear_sum_assignment
-
     common, own_sizes, sizes = overlaps(predicted, reference)
     weighted = sizes * common / np.maximum(own_sizes[:, None] + sizes - common, 1)
-    matched = weighted[linear_sum_assignment(weighted, maximize=True)].sum()
-    return float(matched / sizes.sum()) if sizes.sum() else float(not own_sizes.sum())
+    return (
+        _best_matching(weighted) / int(sizes.sum()) if sizes.sum() else float(not own_sizes.sum())
+    )
+
+
+def _best_matching(weights: Floats) -> float:
+    # Where no two want the same partner each has its best, and SciPy's slow import is spared.
+    for table in (weights, weights.T):
+        if not table.size or len(set(table.argmax(axis=0))) == table.shape[1]:
+            return float(table.max(axis=0, initial=0).sum())
+    from scipy.optimize import linear_sum_assignment
+
+    return float(weights[linear_sum_assignment(weights, maximize=True)].sum())
 
 
 def ndo(predicted: Ints, reference: Ints) -> float:

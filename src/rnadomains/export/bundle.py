@@ -37,6 +37,7 @@ class Extras:
     keep: tuple[Condition, ...] = ()
     figures: str | None = None  # their format
     report: bool = False
+    name: str | None = None  # what the files are called, in place of the input's name
 
     @classmethod
     def of(cls, keep: str | Sequence[str] = (), **options: Any) -> "Extras":
@@ -59,15 +60,14 @@ def _plain(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")
 
 
-def result_names(records: Sequence[Record]) -> list[str]:
+def result_names(records: Sequence[Record], extras: Extras) -> list[str]:
     """A name for each result's files. They differ in more than case, as chains A and a must."""
     several_models = len({record["model"] for record in records}) > 1
     names: dict[str, str] = {}
     for record in records:
         model = f"model{record['model']}" if several_models or record["model"] != 1 else ""
-        name = _plain(
-            f"{safe_stem(record['file'])} {model} {_plain(record['chain'])[:40] or 'chain'}"
-        )
+        chain = _plain(record["chain"])[:40] or "chain"
+        name = _plain(f"{safe_stem(extras.name or record['file'])} {model} {chain}")
         while name.lower() in names:
             name += "_2"
         names[name.lower()] = name
@@ -85,7 +85,7 @@ def bundle(
     files = {"domains.tsv": encode(tsv_lines(rows, COLUMNS))}
     if others := [row for result in results for row in alternative_rows(result)]:
         files["alternatives.tsv"] = encode(tsv_lines(others, ALTERNATIVE_COLUMNS))
-    for result, record, name in zip(results, records, result_names(records)):
+    for result, record, name in zip(results, records, result_names(records, extras)):
         if result.chain.atoms is not None:
             files |= _structure_files(result, record, name, extras)
         if extras.figures:

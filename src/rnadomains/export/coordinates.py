@@ -13,7 +13,7 @@ from ..structure.atoms import Names, text
 _POLYMER_TYPES = {"rna": "polyribonucleotide", "protein": "polypeptide(L)"}
 _COLUMNS = """group_PDB id type_symbol label_atom_id label_alt_id label_comp_id label_asym_id
 label_entity_id label_seq_id pdbx_PDB_ins_code Cartn_x Cartn_y Cartn_z occupancy B_iso_or_equiv
-auth_seq_id auth_asym_id pdbx_PDB_model_num"""
+auth_comp_id auth_atom_id auth_seq_id auth_asym_id pdbx_PDB_model_num"""
 
 
 class CoordinateWriter:
@@ -33,7 +33,7 @@ class CoordinateWriter:
         first = atoms[self.chain.first_atoms]
         # What a residue's atoms share is formatted once.
         templates = [
-            f"%s %d %s %s %s %s {label} 1 {position} {code} %.3f %.3f %.3f %.2f %.2f "
+            f"%s %d %s %s %s %s {label} 1 {position} {code} %.3f %.3f %.3f %.2f %.2f %s %s "
             f"{number} {chain} {self.chain.model}\n"
             for position, (label, code, number, chain) in enumerate(
                 zip(
@@ -45,16 +45,19 @@ class CoordinateWriter:
                 start=1,
             )
         ]
+        names, residue_names = _quoted(atoms.name, "X"), _quoted(atoms.residue_name, "UNK")
         rows = zip(
             np.array(["ATOM", "HETATM"], object)[atoms.hetero.astype(int)].tolist(),
             range(1, len(atoms) + 1),
             _quoted(atoms.element, "X"),
-            _quoted(atoms.name, "X"),
+            names,
             _quoted(atoms.altloc, "."),
-            _quoted(atoms.residue_name, "UNK"),
+            residue_names,
             *atoms.position.T.tolist(),
             atoms.occupancy.tolist(),
             atoms.b_factor.tolist(),
+            residue_names,
+            names,
         )
         owners = self.residue_of_atom.tolist()
         return np.array([templates[owner] % row for owner, row in zip(owners, rows)], object)

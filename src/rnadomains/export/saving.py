@@ -17,7 +17,7 @@ def save(
 ) -> list[Path]:
     """Write into `folder` what `--out` writes for one input, and return the files' paths.
 
-    Options: `silhouette`, `domain_format`, `keep`, `figures` and `report`, as on the command line.
+    Options, as on the command line: silhouette, domain_format, keep, name, figures, report.
     Raises OutputError rather than replace a file that rnadomains did not write.
     """
     listed = [results] if isinstance(results, Segmentation) else list(results)

@@ -1,7 +1,8 @@
 """The result, how it is reached, and its notation."""
 
+from . import editing
 from .ranges import Numbering
 from .result import Domain, Segmentation
 from .splitting import Splitter, split
 
-__all__ = ["Domain", "Numbering", "Segmentation", "Splitter", "split"]
+__all__ = ["Domain", "Numbering", "Segmentation", "Splitter", "editing", "split"]

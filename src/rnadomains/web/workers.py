@@ -33,7 +33,10 @@ class Workers:
             job = asyncio.create_task(self._job(stop, function, args))
             self._jobs.add(job)
             job.add_done_callback(self._jobs.discard)
+            job.add_done_callback(_dismiss)
             return await asyncio.shield(job)
+        except asyncio.CancelledError:
+            raise Refusal(503, "the server is shutting down") from None
         finally:
             stop.cancel()
 
@@ -43,13 +46,13 @@ class Workers:
             if stop.done():
                 raise Refusal(499, "cancelled")
             work = asyncio.wrap_future(pool.submit(_refusing, function, *args))
+            work.add_done_callback(_dismiss)
             seconds = self.limits.job_seconds
             await asyncio.wait([work, stop], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             if stop.done():
                 await asyncio.wait([work], timeout=_GRACE)
             if work.done():
                 return work.result()
-            work.add_done_callback(lambda ended: ended.exception())  # it dies with its worker
             await self._replace(pool)
             raise Refusal(
                 422,
@@ -61,14 +64,21 @@ class Workers:
         finally:
             self._idle.put_nowait(pool)
 
-    @staticmethod
-    async def _replace(pool: Pool) -> None:
+    async def _replace(self, pool: Pool) -> None:
         await asyncio.to_thread(pool.reset)
         pool.submit(warm_up)
 
     def close(self) -> None:
+        for job in self._jobs:
+            job.cancel()
         for pool in self._all:
             pool.close()
+
+
+def _dismiss(ended: asyncio.Future[Any]) -> None:
+    """Nobody waits for a job that was stopped, and asyncio would log how it ended."""
+    if not ended.cancelled():
+        ended.exception()
 
 
 def _refusing(function: Callable[..., T], *args: Any) -> T:
