@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 from fastapi.testclient import TestClient
-from support import LOBES, manifest, serving, slow_file
+from support import LOBES, lobe, manifest, serving, slow_file, write_pdb
 
 import rnadomains
 from rnadomains.web.app import create_app
@@ -75,6 +75,16 @@ def test_split_takes_method_chain_and_parameters(client, lobes):
 def test_bad_input_gets_a_message(client, lobes, fields, message):
     answer = client.post("/api/split", files={"file": lobes.read_bytes()}, data=fields)
     assert (answer.status_code, message in answer.json()["message"]) == (400, True)
+
+
+def test_one_refused_chain_does_not_lose_the_others(client, lobes, tmp_path):
+    whole = write_pdb(tmp_path / "b.pdb", lobe(), chain="B").read_bytes()
+    both = lobes.read_bytes().removesuffix(b"END\n") + whole
+    document = client.post(
+        "/api/split", files={"file": both}, data={"parameters": '{"domains": 1}'}
+    ).json()
+    assert [result["chain"] for result in document["results"]] == ["B"]
+    assert document["errors"][0]["message"].startswith("chain A: domains must be")
 
 
 def test_no_request_names_a_path(client, lobes, tmp_path):

@@ -81,6 +81,20 @@ def test_asked_for_count(ribosomal, fragments, count):
     assert len(split(fragments[0], domains=count).domains) == count
 
 
+def test_count_holds_for_alternatives_and_least_size_where_it_can(fragments):
+    result = split(fragments[0], domains=3, min_size=60)
+    assert {len(each.domains) for each in (result, *result.alternatives)} == {3}
+    assert min(domain.size for domain in result.domains) >= 60
+
+
+def test_far_off_strands_and_fragments_are_domains():
+    strand = np.outer(np.arange(40), [6, 0, 0]) + 900
+    assert str(split(np.vstack([lobe(), strand]))) == "1-60;61-100"
+    assert len(split(np.vstack([lobe(9) + 500 * i for i in range(5)])).domains) == 5
+    assert str(split(np.vstack([lobe(), strand[:3]]))) == "1-60"
+    assert str(split(np.vstack([lobe(), strand[:3]]), linkers=False)) == "1-60;61-63"
+
+
 def test_count_cannot_join_what_lies_apart():
     assert str(split(three_lobes(), domains=3)) == LOBES
     with pytest.raises(ParameterError, match="at least 3"):

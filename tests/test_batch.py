@@ -39,6 +39,15 @@ def test_folders_lists_and_same_names(cli, models, tmp_path):
     assert all((models / "out" / file).is_file() for file in files)
 
 
+def test_earlier_output_is_no_input_and_hides_none(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_pdb(tmp_path / "x" / "x.pdb", three_lobes())
+    for source, out, reused in ((".", ".", False), (tmp_path, ".", True), (".", "again", False)):
+        (item,) = split_many(source, out=out)
+        assert (item.file, item.reused) == (os.path.join(source, "x", "x.pdb"), reused)
+    assert len(split_many("again")) == 4
+
+
 def test_later_run_does_not_take_another_inputs_folder(models, tmp_path):
     first, second = (
         next(iter(split_many(models / run / "m0.pdb", out=tmp_path / "out")))

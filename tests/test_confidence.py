@@ -64,6 +64,8 @@ def test_foreign_companion_is_not_used(tmp_path):
 def test_boltz_tokens_skip_ligand_atoms(tmp_path):
     path = alphafold(tmp_path, "x.cif", "unrelated", three_lobes(), np.zeros((180, 180)))
     np.savez(tmp_path / "plddt_x.npz", plddt=np.arange(182) / 200)
+    (tmp_path / "pae_x.npz").write_bytes(b"")
+    assert read(path)[0].notes == ("pae_x.npz is unreadable or made for another model",)
     np.testing.assert_allclose(read(path)[0].plddt, np.arange(2, 182) / 2)
 
 

@@ -90,7 +90,7 @@ def test_score_reads_every_programs_json(cli, lobes, tmp_path):
         assert (status, set(json.loads(out).values())) == (0, {1})
     assert "0.111" in cli("score", "1-180", "--structure", lobes, "--reference", "ours.json")[1]
     assert "--chain" in cli("score", "clust.json", LOBES)[2]
-    assert "no result" in cli("score", lobes, lobes)[2]
+    assert "not valid JSON" in cli("score", lobes, lobes)[2]
 
 
 def test_compare_methods_and_copies(cli, lobes, tmp_path):
@@ -142,6 +142,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path, text):
             for date in ("Jan-76", "2-Feb", "1/1/2903", "01.02.2903", "2903-01-01", "366338")
         ),
         ("a;A;1-5;6-9", "row 3 has more cells"),
+        ("a;A;1-5\na;A;6-9", "rows 3 and 4"),
         ("a;A;", "C3 .* empty"),
     ],
 )
@@ -181,8 +182,30 @@ def test_tune_writes_a_file_that_split_accepts(cli, table, lobes):
     ][0]
     assert (result["method"], result["parameters"]["clusters"]) == ("k-means", 3)
     assert str(split(three_lobes(), **rnadomains.load_parameters("k.json"))) == LOBES
-    assert list(benchmark(table, ["k.json", "bihc"])["methods"]) == ["k", "bihc"]
+    assert list(benchmark(table, ["k.json", "bihc"])["methods"]) == ["k.json", "bihc"]
     assert "not written by rnadomains" in cli("tune", table, "--out", table)[2]
+
+
+def test_tuning_reports_refusals(table):
+    with pytest.raises(rnadomains.ParameterError, match="every chain refuses"):
+        tune(table, "hypersphere", grid={"radius": [5000]})
+
+
+def test_score_picks_chain_and_model(cli, tmp_path):
+    results = [
+        {
+            "file": "x",
+            "chain": "A",
+            "model": model,
+            "residues": ["1", "2"],
+            "labels": [0, model - 1],
+        }
+        for model in (1, 2)
+    ]
+    (tmp_path / "results.txt").write_text(json.dumps({"schema": 1, "results": results}))
+    assert "no" in cli("score", "results.txt", "1-2", "--model", 2)[1].split()
+    assert "--model" in cli("score", "results.txt", "1-2")[2]
+    assert cli("score", "results.txt", "1-2", "--model", 1, "--chain", "Z")[0] == 1
 
 
 def test_tuning_never_scores_a_chain_with_its_own_pick(table):
@@ -190,6 +213,12 @@ def test_tuning_never_scores_a_chain_with_its_own_pick(table):
     tuning = tune(table, "k-means", grid={"clusters": [1, 3]})["tuning"]
     assert tuning["cross_validated"] == pytest.approx((1 / 3 + 1 / 9) / 2)
     assert tuning["best_on_all"] == pytest.approx(2 / 3)
+
+
+def test_a_family_is_one_however_it_is_typed(tmp_path):
+    rows = "".join(f"a,A,1-5,{name}\n" for name in ("5S rRNA é", "5s  RRNA e\u0301.", "５S rRNA é"))
+    (tmp_path / "t.csv").write_text("file,chain,domains,family\n" + rows)
+    assert len({example.family for example in read_labels(tmp_path / "t.csv")}) == 1
 
 
 def test_families_stay_in_one_fold():

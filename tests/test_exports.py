@@ -7,6 +7,7 @@ import subprocess
 import gemmi
 import numpy as np
 import pytest
+from matplotlib.image import imread
 from support import manifest, three_lobes, write_pdb
 
 from rnadomains import OutputError, Segmentation, read, save, split, to_record
@@ -60,6 +61,7 @@ def assert_pymol_colours(result, tmp_path):
         "import json\nfrom pymol import cmd\nrows = []\n"
         "cmd.iterate('all', 'rows.append((ID, color))', space={'rows': rows})\n"
         "json.dump([cmd.get_color_tuple(c) for _, c in sorted(rows)], open('seen.json', 'w'))\n"
+        "cmd.set('opaque_background', 0)\ncmd.png('view.png', 80, 80, ray=1)\n"
     )
     # Debian's launcher runs whichever python3 comes first, which must not be this environment's.
     environment = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)}
@@ -69,6 +71,7 @@ def assert_pymol_colours(result, tmp_path):
     seen = np.rint(255 * np.array(json.loads((tmp_path / "seen.json").read_text())))
     expected = [rgb(label) for label in result.labels[result.chain.residue_of_atom].tolist()]
     np.testing.assert_array_equal(seen, expected)
+    assert imread(tmp_path / "view.png")[..., 3].any(), "nothing is drawn"
 
 
 @pytest.mark.parametrize(("chain", "width"), [("A", 1), ("", 3), (";", 2)])
@@ -83,6 +86,8 @@ def test_pymol_colours_awkward_numbers(tmp_path, chain, width):
         ("1fjg_insertion_codes.pdb", {}),
         ("488d_numbers_out_of_order.pdb", {"chain": "D+A"}),
         ("1xnr_16s_duplicate_numbers.cif", {}),
+        ("simrna_five_bead.pdb", {}),
+        ("../labelled/8fru_4.cif.gz", {}),
         ("1e95_nmr_15_models.cif", {"model": 7}),
     ],
 )

@@ -124,6 +124,15 @@ def test_strands_that_restart_their_numbers_keep_file_order(from_lines, separato
     assert chain.breaks == [3]
 
 
+def test_strands_that_a_converter_calls_ligands(tmp_path):
+    structure = gemmi.read_pdb_string(
+        pdb_text(strand("GGA"), "TER", strand(["RC5", "RC", "RU3"], 4, 9))
+    )
+    structure.setup_entities()
+    structure.make_mmcif_document().write_file(str(tmp_path / "x.cif"))
+    assert len(read(tmp_path / "x.cif")[0]) == 6
+
+
 def test_one_number_is_one_residue_only_as_alternative_locations(from_lines):
     alternatives = residue("A", 2, 1, altloc="A"), residue("G", 2, 1.05, altloc="B")
     assert from_lines(strand("G"), *alternatives)[0].residues == ["1", "2"]

@@ -33,6 +33,10 @@ class Folder:
         except (OSError, ValueError, LookupError, TypeError):
             self._ours, self.notes = {}, {}
 
+    @property
+    def names(self) -> set[str]:
+        return set(self._ours)
+
     def is_ours(self, name: str) -> bool:
         file = self.path / name
         return (

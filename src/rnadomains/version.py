@@ -1,3 +1,4 @@
-"""The version, for the package metadata and for telling stale results."""
+"""Versions: the package's, which also tells stale results, and that of its JSON documents."""
 
 VERSION = "0.1.0"
+SCHEMA = 1

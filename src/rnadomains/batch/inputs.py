@@ -18,22 +18,25 @@ def read_list(path: Path) -> list[str]:
     return [str(path.parent / n) if os.path.exists(path.parent / n) else n for n in names]
 
 
-def expand(inputs: Iterable[str | os.PathLike[str]], out: Path | None) -> list[str]:
+def expand(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
     """Folders give their structure files, at any depth. An input named twice counts once."""
     found: dict[str, str] = {}
     for given in [os.fspath(item) for item in inputs]:
-        # A folder with no structure stays as it is, to be reported.
-        for source in (list(_walk(given, out)) if os.path.isdir(given) else []) or [given]:
+        files = dict(_walk(given))
+        # What we wrote is no input, unless the folder holds nothing else.
+        # A folder with no structure at all stays as it is, to be reported.
+        for source in [file for file, ours in files.items() if not ours] or files or [given]:
             found.setdefault(os.path.abspath(source), source)
     return list(found.values())
 
 
-def _walk(top: str, out: Path | None) -> Iterator[str]:
+def _walk(top: str) -> Iterator[tuple[str, bool]]:
+    """Each structure file, and whether an earlier run wrote it."""
     for folder, subfolders, names in os.walk(top):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        if out and MANIFEST in names and Path(folder).resolve().parent == out.resolve():
-            continue  # our own results, where the output lies inside the input
-        yield from (os.path.join(folder, n) for n in sorted(names) if _STRUCTURE_NAME.fullmatch(n))
+        ours = Folder(Path(folder)).names if MANIFEST in names else set()
+        for name in filter(_STRUCTURE_NAME.fullmatch, sorted(names)):
+            yield os.path.join(folder, name), name in ours
 
 
 def identity(source: str, out: Path, directory: str = "") -> str:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, RnaDomainsError, explain
+from ..errors import InputError, explain
 from ..export.bundle import RESULT_FILE, Extras, bundle
 from ..export.document import Record, to_record
 from ..folder import Folder, digest
-from ..segmentation import Splitter
+from ..segmentation import split_each
 from ..structure import Selection, load
 from ..structure.confidence import companions
 from ..structure.reading import locate
@@ -50,17 +50,14 @@ class Job:
         if path.is_dir():
             raise InputError("the folder has no .pdb, .cif, .bcif or .gro file; name the files")
         folder = Folder(Path(self.directory, target)) if target else None
-        key = self._key(source, path) if folder and path.is_file() else None
+        key = self._key(path) if folder and path.is_file() else None
         if key and folder and folder.notes.get("key") == key and self._is_done(folder):
             stored = json.loads((folder.path / RESULT_FILE).read_bytes())
-            return FileResult(source, stored["results"], folder=target, reused=True)
+            records = [record | {"file": source} for record in stored["results"]]
+            return FileResult(source, records, folder=target, reused=True)
 
-        results, errors = [], []
-        for chain in load(path, name=source).chains(self.selection):
-            try:
-                results.append(Splitter(chain).split(self.method, self.parameters))
-            except RnaDomainsError as error:
-                errors.append(f"chain {chain.name or '_'}: {error}")
+        chains = load(path, name=source).chains(self.selection)
+        results, errors = split_each(chains, self.method, self.parameters)
         records = [to_record(result, self.extras.silhouette) for result in results]
         if folder and results:
             folder.write(
@@ -75,9 +72,9 @@ class Job:
     def _is_done(folder: Folder) -> bool:
         return bool(folder.notes.get("complete")) and folder.is_intact()
 
-    def _key(self, source: str, path: Path) -> str:
+    def _key(self, path: Path) -> str:
         """Changes whenever the input, its companions or the settings do."""
-        settings = (VERSION, source, self.selection, self.method, self.parameters, self.extras)
+        settings = (VERSION, path.name, self.selection, self.method, self.parameters, self.extras)
         parts = [os.fsencode(repr(settings))]
         for file in (path, *companions(path).values()):
             with file.open("rb") as stream:

@@ -18,7 +18,7 @@ from .inputs import expand, folder_names
 from .job import FileResult, Job
 
 SUMMARY_FILE = "summary.tsv"
-_SUMMARY_COLUMNS = (*COLUMNS, "domain_file", "error")
+_SUMMARY_COLUMNS = (*COLUMNS, "domain_file", "note", "error")
 Source = str | os.PathLike[str]
 
 
@@ -60,7 +60,10 @@ class Batch:
     def _summary_rows(self, item: FileResult) -> Iterator[Record]:
         extras = self.job.extras
         for record, name in zip(item.results, result_names(item.results, extras)):
-            for row in piece_rows(record, extras.keep):
+            rows = list(piece_rows(record, extras.keep))
+            # A chain that --keep leaves nothing of still shows why, if that is known.
+            for row in rows or [{"file": item.file}] * bool(record["notes"]):
+                row["note"] = "; ".join(record["notes"])
                 if item.folder and "domain" in row:
                     file = domain_file(name, row["domain"], extras)
                     row["domain_file"] = f"{item.folder.name}/{file}"
@@ -94,6 +97,6 @@ def split_many(
     chosen = get_method(method)
     parameters = make_parameters(chosen, selection.molecule, options).as_dict()
     folder = None if out is None else Path(out)
-    sources = expand([inputs] if isinstance(inputs, str | os.PathLike) else inputs, folder)
+    sources = expand([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
     job = Job(selection, chosen.name, parameters, extras, os.getcwd())
     return Batch(sources, job, folder, jobs, scheduler)

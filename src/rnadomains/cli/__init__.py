@@ -40,6 +40,8 @@ def main() -> None:
         message, status = error.format_message(), 2
     except click.ClickException as error:
         message, status = "error: " + " ".join(error.format_message().split()), 2
+        if isinstance(error, click.NoSuchOption) and not error.option_name.startswith("--"):
+            message += " For RNA3DClust's and BiHC's options, see docs/migrating.md."
     except click.Abort:
         message, status = "interrupted", 130
     except (RnaDomainsError, OSError, MemoryError) as error:

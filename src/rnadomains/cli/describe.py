@@ -23,7 +23,11 @@ def describe(record: Record) -> str:
     body = [f"{first} {bar} {last}", _domain_table(record), *_facts(record)]
     if record["alternatives"]:
         rows = [
-            (rank, printable(other["ranges"]), f"{other['probability']:.2f}")
+            (
+                rank,
+                printable(other["ranges"]),
+                f"{other['probability']:.2f}".replace("0.00", "<0.01"),
+            )
             for rank, other in enumerate(record["alternatives"], start=1)
         ]
         body.append(table(["Alternative", "Residues", "Probability"], rows, left=(0, 1)))

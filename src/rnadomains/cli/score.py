@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ..evaluation.partitions import Partition, is_ranges, score
+from ..evaluation.partitions import Partition, is_json, is_ranges, score
 from ..evaluation.scores import SCORES, TITLES
 from ..export.tables import tsv_lines
 from ..segmentation import Numbering, split
@@ -48,9 +48,10 @@ def command(
             predicted = Partition(
                 chain.residues, Numbering(chain.residues).parse(prediction), chain.name
             )
-    elif not prediction.lower().endswith(".json"):
+    elif not is_json(prediction):
         predicted = split(_one_chain(prediction, given), **settings)
-    scores = score(predicted, second or reference or "", chain=given["chain"])
+    model = int(given["model"]) if str(given["model"]).isdecimal() else None
+    scores = score(predicted, second or reference or "", chain=given["chain"], model=model)
     if form == "json":
         click.echo(json.dumps(scores))
     elif form == "tsv":

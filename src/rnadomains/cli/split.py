@@ -11,7 +11,7 @@ import click
 from ..batch import Batch, read_list, split_many
 from ..export.bundle import DOMAIN_FORMATS, FIGURE_FORMATS
 from ..export.document import Record, json_parts
-from ..export.tables import COLUMNS, MEASURES, piece_rows, tsv_lines
+from ..export.tables import COLUMNS, MEASURES, kept_domains, piece_rows, tsv_lines
 from ..structure import EXAMPLE
 from . import options
 from .describe import describe
@@ -83,6 +83,8 @@ def command(
 
 def _records(batch: Batch, errors: list[Record], notes: bool) -> Iterator[Record]:
     written = reused = failed = 0
+    keep, domains, kept = batch.job.extras.keep, 0, 0
+    measured: set[str] = set()
     with progress_bar("Splitting") as advance:
         for done, item in enumerate(batch, start=1):
             new = [{"file": item.file, "message": message} for message in item.errors]
@@ -96,7 +98,18 @@ def _records(batch: Batch, errors: list[Record], notes: bool) -> Iterator[Record
                 say(f"note: {item.file}: {note}")
             if item.results and sys.stdout.isatty() and sys.stderr.isatty():
                 click.echo("\r\033[K", nl=False, err=True)  # make room where the bar is
-            yield from item.results
+            for record in item.results:
+                domains += len(record["domains"])
+                kept += len(kept_domains(record, keep))
+                measured |= {k for d in record["domains"][:1] for k in MEASURES if d[k] is not None}
+                yield record
             advance(done, len(batch))
+    if keep:
+        say(f"--keep: {kept} of {domains} domains pass")
+    for measure in sorted({test.measure for test in keep} - measured):
+        say(
+            f"no input has a {measure}"
+            + "; if the B-factors are pLDDT, add --plddt" * (measure == "plddt")
+        )
     if written or reused:
         say(f"{batch.out}: {written} written, {reused} already done, {failed} failed")

@@ -58,7 +58,9 @@ def command(
     if figure:
         save_figure(document, figure)
     click.echo(json.dumps(document) if form == "json" else _describe(document["tuning"]))
-    say(f"wrote {out}; use it with: rnadomains split FILE --parameters {out}")
+    say(f"wrote {out}, for: rnadomains split FILE --parameters {out}")
+    if document["tuning"]["cross_validated"] <= document["tuning"]["defaults"]:
+        say("in cross-validation tuning did no better than the defaults, so you may keep those")
     return report_errors(document["errors"])
 
 

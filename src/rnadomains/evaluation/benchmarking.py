@@ -8,9 +8,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..structure import Selection
+from ..version import SCHEMA
 from .labelled import read_labels
 from .scores import SCORES
-from .settings import SCHEMA, Named, resolve
+from .settings import Named, resolve
 from .trials import Progress, run_trials
 
 BASELINE = "one domain"

@@ -11,8 +11,9 @@ from ..errors import InputError
 from ..segmentation import Numbering, Segmentation, Splitter
 from ..segmentation.splitting import as_chain
 from ..structure import Chain
+from ..version import SCHEMA
 from .scores import boundaries, boundary_gaps, iou
-from .settings import SCHEMA, Named, resolve
+from .settings import Named, resolve
 
 ABSENT = -2
 USUAL_METHODS = ("arbor", "bihc", "unidoc", "leiden", "mean-shift")

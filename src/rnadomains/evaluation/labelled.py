@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,14 +57,16 @@ def read_labels(path: str | os.PathLike[str]) -> list[Example]:
         if names.count(name) > 1:
             raise InputError(f"the table has two columns named {name}; rename one")
     examples = []
+    first_rows: dict[tuple[str, str], tuple[int, str]] = {}
     for number, row in enumerate(rows[header + 1 :], start=header + 2):
         cells = [_plain(cell) for cell in row]
         values = dict.fromkeys((*_REQUIRED, *_OPTIONAL), "") | dict(zip(names, cells))
         if not any(cells) or cells[0].startswith("#") or [c.lower() for c in cells] == names:
             continue
-        if any(cells[len(names) :]):
+        spilled = cells[names.index("domains") + 1 :][:1] if names[-1] != "domains" else []
+        if any(cells[len(names) :]) or (len(cells) != len(names) and _is_range(spilled)):
             raise InputError(
-                f"row {number} has more cells than the header; put quotes around its domains"
+                f"row {number} has more cells than it should; put quotes around its domains"
             )
         for name in ("file", "domains"):
             if not values[name]:
@@ -75,7 +78,12 @@ def read_labels(path: str | os.PathLike[str]) -> list[Example]:
                 "format the column as text and type the range again"
             )
         file, chain, domains = (values[name] for name in _REQUIRED)
-        kind, family = values["kind"].lower(), values["family"].lower() or file
+        kind, family = _group(values["kind"]), _group(values["family"]) or file
+        if first_rows.setdefault((file, chain), (number, domains))[1] != domains:
+            raise InputError(
+                f"rows {first_rows[file, chain][0]} and {number} give different domains for one "
+                "chain; put all its domains in one cell, like 1-50;51-89"
+            )
         examples.append(
             Example(file, chain, domains, kind, family, Path(path).absolute().parent, number)
         )
@@ -86,20 +94,31 @@ def read_labels(path: str | os.PathLike[str]) -> list[Example]:
 
 def _table(text: str) -> tuple[list[list[str]], int]:
     """The rows, split at whichever delimiter reveals the header, and the header's index."""
+    missing = set(_REQUIRED)
     for delimiter in "\t,;":
         rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
         for index, row in enumerate(rows):
-            if {_plain(cell).lower() for cell in row} >= set(_REQUIRED):
+            missing = min(missing, set(_REQUIRED) - {_plain(cell).lower() for cell in row}, key=len)
+            if not missing:
                 return rows, index
     raise InputError(
-        "found no header row with the columns file, chain and domains; "
-        "add one, and save the table as CSV or tab-separated text in UTF-8"
+        f"found no column named {' or '.join(sorted(missing))}; the table needs a header with "
+        "file, chain and domains, and must be CSV or tab-separated text in UTF-8"
     )
 
 
 def _plain(cell: str) -> str:
     """A leading apostrophe is how people keep a range from becoming a date."""
     return cell.strip().removeprefix("'")
+
+
+def _is_range(cells: list[str]) -> bool:
+    return any(re.fullmatch(r"\d+-\d[\d+-]*", cell) for cell in cells)
+
+
+def _group(cell: str) -> str:
+    """One spelling per group: a family that is typed in two ways would leak between folds."""
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
 
 
 def _address(names: list[str], name: str, row: int) -> str:

@@ -1,8 +1,10 @@
 """Partitions as users hand them over: results, ranges, or the JSON of this or another program."""
 
+import codecs
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,10 +15,10 @@ from ..arrays import LINKER, Ints, renumber
 from ..errors import InputError
 from ..segmentation import Numbering, Segmentation
 from ..structure.chain import MAX_RESIDUES
+from ..version import SCHEMA
 from .scores import all_scores
 
 _RANGES = re.compile(r"(?:\w*:)?-?\d+[A-Za-z]?(?:#\d+)?\s*[-–—−+_;,].*|\s*", re.DOTALL)
-_SCHEMA = 1
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,12 @@ def is_ranges(value: Any) -> bool:
     return isinstance(value, str) and not os.path.exists(value) and bool(_RANGES.fullmatch(value))
 
 
+def is_json(path: str) -> bool:
+    with suppress(OSError), open(path, "rb") as stream:
+        return stream.read(64).lstrip(codecs.BOM_UTF8 + b" \t\r\n").startswith(b"{")
+    return path.lower().endswith(".json")
+
+
 def read_partitions(path: str | os.PathLike[str]) -> list[Partition]:
     """Every partition in a result JSON of rnadomains, RNA3DClust or BiHC."""
     try:
@@ -64,12 +72,14 @@ def parse_partitions(text: str, name: str) -> list[Partition]:
                 for chain, entry in chains.items()
                 if isinstance(entry, dict) and entry.get("res")
             ]
-        elif document["schema"] > _SCHEMA:
+        elif document["schema"] > SCHEMA:
             raise InputError(f"{name} comes from a later rnadomains; upgrade to read it")
         else:
             found = [from_record(record) for record in document["results"]]
     except InputError:
         raise
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name} is not valid JSON ({error}); give a result JSON") from error
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         found = []
     if not found:
@@ -103,20 +113,38 @@ def _checked(residues: Any, labels: Any, *origin: Any) -> Partition:
     return Partition(list(map(str, residues)), renumber(values), *origin)
 
 
-def choose(found: list[Partition], chain: str | None, like: Partition | None = None) -> Partition:
-    """The partition for this chain or, where several could be meant, the one that is `like`."""
-    fits = found if len(found) == 1 or chain is None else [p for p in found if p.chain == chain]
+def choose(
+    found: list[Partition],
+    chain: str | None,
+    model: int | None = None,
+    like: Partition | None = None,
+) -> Partition:
+    """The partition of this chain and model; among several that fit, the one that is `like`."""
+    fits = [p for p in found if model is None or p.model in (None, model)]
+    if chain == "longest":
+        fits = [p for p in fits if len(p.labels) == max(len(other.labels) for other in fits)]
+    elif chain is not None:
+        fits = [p for p in fits if (p.chain or "_") == (chain or "_")]
     if like:
-        fits = [p for p in fits if p.model == like.model] or fits
-        stem = Path(like.file).name.partition(".")[0]
-        fits = [p for p in fits if Path(p.file).name.partition(".")[0] == stem] or fits
+        for key in (
+            lambda p: p.chain,
+            lambda p: p.model,
+            lambda p: Path(p.file).name.partition(".")[0],
+        ):
+            fits = [p for p in fits if key(p) == key(like)] or fits
     if len(fits) != 1:
-        listing = ", ".join(f"{p.file} chain {p.chain or '_'}" for p in found[:12])
-        raise InputError(f"cannot tell which result is meant among {listing}; choose with --chain")
+        listing = ", ".join(
+            f"{p.file} model {p.model or 1} chain {p.chain or '_'}" for p in found[:8]
+        )
+        raise InputError(
+            f"cannot tell which result is meant among {listing}; choose with --chain and --model"
+        )
     return fits[0]
 
 
-def _as_partition(value: Any, chain: str | None, like: Partition | None = None) -> Partition | str:
+def _as_partition(
+    value: Any, chain: str | None, model: int | None, like: Partition | None = None
+) -> Partition | str:
     if isinstance(value, Segmentation):
         source = value.chain
         return Partition(source.residues, value.labels, source.name, source.model, source.file)
@@ -125,7 +153,7 @@ def _as_partition(value: Any, chain: str | None, like: Partition | None = None) 
     if isinstance(value, dict):
         return from_record(value)
     if isinstance(value, str | os.PathLike):
-        return choose(read_partitions(value), chain, like)
+        return choose(read_partitions(value), chain, model, like)
     residues = like.residues if like else range(1, len(value) + 1)
     try:
         return _checked(residues, value)
@@ -147,15 +175,20 @@ def _spanned(*ranges: str) -> list[str]:
     return list(map(str, range(min(numbers), max(numbers) + 1)))
 
 
-def score(prediction: Any, reference: Any, *, chain: str | None = None) -> dict[str, float]:
+def score(
+    prediction: Any, reference: Any, *, chain: str | None = None, model: int | None = None
+) -> dict[str, float]:
     """IoU, NDO, CSD, DBD, and whether the domain count is right (`count`, 0 or 1).
 
     Either side is a Segmentation, a record, an array of labels, ranges ("1-50;51-89"), or the
-    path of a result JSON of rnadomains, RNA3DClust or BiHC. `chain` picks from such a file.
+    path of a result JSON of rnadomains, RNA3DClust or BiHC.
+    `chain` and `model` pick from a file that has several.
     """
-    predicted = _as_partition(prediction, chain)
+    predicted = _as_partition(prediction, chain, model)
     like = predicted if isinstance(predicted, Partition) else None
-    true = _as_partition(reference, like.chain if like and like.chain is not None else chain, like)
+    if like and like.chain is not None:
+        chain = model = None  # the prediction now says which
+    true = _as_partition(reference, chain, model, like)
     known = [side.residues for side in (predicted, true) if isinstance(side, Partition)]
     residues = max(known, key=len) if known else _spanned(str(predicted), str(true))
     labels = [

@@ -9,8 +9,8 @@ from typing import Any
 
 from ..errors import InputError, ParameterError
 from ..methods import METHODS, get_method, make_parameters
+from ..version import SCHEMA
 
-SCHEMA = 1
 Named = str | os.PathLike[str] | Mapping[str, Any]
 
 
@@ -26,9 +26,11 @@ def load_parameters(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         stored = json.loads(Path(path).read_text("utf-8-sig"))
         later = stored.get("schema", SCHEMA) > SCHEMA
-        loaded = {"method": stored["method"], **stored["parameters"]}
+        loaded = {"method": str(stored["method"]), **stored["parameters"]}
     except OSError as error:
         raise InputError(f"cannot read {path} ({error.strerror}); check the path") from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path} is not valid JSON ({error}); repair that line") from error
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(
             f'{path} is no parameter file; it needs JSON with "method" and "parameters"'
@@ -53,7 +55,7 @@ def resolve(
         if isinstance(item, Mapping):
             label, values = None, dict(item)
         elif os.fspath(item).lower().endswith(".json"):
-            label, values = Path(item).stem, load_parameters(item)
+            label, values = Path(item).name, load_parameters(item)
         else:
             label, values = None, {"method": item}
         method = get_method(values.pop("method", None))

@@ -16,10 +16,11 @@ from ..errors import InputError, ParameterError
 from ..folder import folder_of
 from ..methods import get_method, make_parameters
 from ..structure import Selection
+from ..version import SCHEMA
 from .benchmarking import bootstrap_interval
 from .labelled import read_labels
 from .scores import SCORES
-from .settings import SCHEMA, Setting
+from .settings import Setting
 from .trials import Progress, run_trials
 
 FOLDS = 5
@@ -89,13 +90,21 @@ def tune(
     held_out = table[np.arange(len(table)), [picks[fold] for fold in folds]]
     means = table.mean(axis=0)
 
+    best = int(means.argmax())
+    refusals = [
+        (t.example.file, t.outcomes[best]) for t in trials if isinstance(t.outcomes[best], str)
+    ]
+    if len(refusals) == len(trials):
+        raise ParameterError(f"every chain refuses the grid's settings: {refusals[0][1]}", "grid")
+    errors += [{"file": file, "message": f"the best setting: {why}"} for file, why in refusals]
+
     def varied(index: int) -> dict[str, Any]:
         return {name: settings[index].parameters[name] for name in grid}
 
     document = {
         "schema": SCHEMA,
         "method": chosen.name,
-        "parameters": settings[int(means.argmax())].parameters,
+        "parameters": settings[best].parameters,
         "tuning": {
             "molecule": molecule,
             "score": score,

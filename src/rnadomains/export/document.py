@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Ints
 from ..segmentation import Domain, Segmentation
 from ..segmentation.ranges import pieces_of
+from ..version import SCHEMA
 
-SCHEMA = 1
 Record = dict[str, Any]
 
 

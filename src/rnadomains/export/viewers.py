@@ -10,13 +10,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+import numpy as np
+
 from ..segmentation import Domain, Segmentation
 from ..segmentation.palette import LINKER_COLOUR, rgb
 from ..structure import Chain
+from ..structure.atoms import code as name_code
 from ..structure.atoms import text
 
 _PER_COMMAND = 40  # PyMOL cuts off long selections without a word
 _MODEL = "#900"  # ChimeraX: a high number leaves alone whatever the user has open
+_BACKBONE = {"rna": ("P", "O5'", "C5'", "C4'", "C3'", "O3'"), "protein": ("N", "CA", "C")}
 _PLAIN = re.compile(r"[A-Za-z0-9]*")
 
 
@@ -95,8 +99,12 @@ def _variants(result: Segmentation) -> list[tuple[Segmentation, str, str]]:
 
 
 def is_trace(chain: Chain) -> bool:
-    """Viewers draw no cartoon through a few beads per residue."""
-    return chain.atoms is not None and len(chain.atoms) < 4 * len(chain)
+    """Viewers draw a cartoon only through a whole backbone."""
+    assert chain.atoms is not None
+    names = chain.atoms.name.view(np.uint64)
+    return any(
+        2 * (names == name_code(atom)).sum() < len(chain) for atom in _BACKBONE[chain.molecule]
+    )
 
 
 def pymol_script(result: Segmentation, name: str) -> str:

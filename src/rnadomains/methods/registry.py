@@ -44,7 +44,7 @@ DEFAULT = "arbor"
 
 
 def get_method(name: str | None) -> Method:
-    key = DEFAULT if name is None else str(name).lower().replace("_", "-")
+    key = DEFAULT if name is None else str(name).strip().lower().replace("_", "-")
     if key not in METHODS:
         raise ParameterError(f"method must be one of {', '.join(METHODS)}; got {name!r}", "method")
     return METHODS[key]

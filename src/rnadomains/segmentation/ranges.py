@@ -60,6 +60,8 @@ class Numbering:
             raise InputError(
                 "the ranges mix ';' and ','; write ';' between domains and '+' between pieces"
             )
+        if ":" not in self.residues[0] and len(set(re.findall(r"(\w{1,8}):", text))) > 1:
+            raise InputError("the ranges name several chains; take them as one with --chain A+B")
         labels = np.full(len(self.residues), LINKER)
         for label, domain in enumerate(re.split("[;,]", text) if text else []):
             for piece in re.split("[+_]", domain):
@@ -93,6 +95,10 @@ class Numbering:
         matches = (re.fullmatch(_RESIDUE, residue) for residue in self.residues)
         return [(m[1], int(m[2]), m[3]) if m else (None, 0, "") for m in matches]
 
+    @cached_property
+    def _chains(self) -> set[str | None]:
+        return {key[0] for key in self._keys}
+
     def _piece(self, text: str) -> Piece:
         match = _PIECE.fullmatch(text) if len(text) < 200 else None
         if not match:
@@ -101,8 +107,10 @@ class Numbering:
             )
         first, last = match.groups()[:4], match.groups()[4:] if match[6] else match.groups()[:4]
         last = (last[0] if last[0] is not None else first[0], *last[1:])
-        if ":" in self.residues[0] and first[0] is None:
-            raise InputError(f"{text.strip()} names no chain; write it like {self.names[0]}")
+        if ":" in self.residues[0] and not {first[0], last[0]} <= self._chains:
+            raise InputError(
+                f"{text.strip()} names none of the chains; write it like {self.names[0]}"
+            )
         (start, low), (end, high) = self._end(first, upward=True), self._end(last, upward=False)
         if start is not None and end is not None and start <= end:
             return start, end + 1

@@ -108,7 +108,7 @@ class Segmentation:
             pae=None
             if chain.pae is None
             else float(chain.pae[np.ix_(positions, positions)].mean()),
-            confidence=float(self.doubt.confidence[label]) if self.doubt else None,
+            confidence=round(float(self.doubt.confidence[label]), 3) if self.doubt else None,
         )
 
     @cached_property

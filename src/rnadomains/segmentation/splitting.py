@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import LINKER, Ints, Mask, nearest_marked, renumber
-from ..errors import InputError
+from ..errors import InputError, RnaDomainsError
 from ..methods import (
     DEFAULT,
     Doubt,
@@ -34,6 +34,19 @@ def split(
     unusable coordinates or a chain past the method's limit.
     """
     return Splitter(as_chain(chain, molecule)).split(method, parameters)
+
+
+def split_each(
+    chains: list[Chain], method: str, parameters: dict[str, Any]
+) -> tuple[list[Segmentation], list[str]]:
+    """The results, and a message for each chain that the method refuses."""
+    results, errors = [], []
+    for chain in chains:
+        try:
+            results.append(Splitter(chain).split(method, parameters))
+        except RnaDomainsError as error:
+            errors.append(f"chain {chain.name or '_'}: {error}")
+    return results, errors
 
 
 def as_chain(chain: Chain | Any, molecule: str | None = None) -> Chain:
@@ -97,6 +110,9 @@ class Splitter:
             notes.append("no pLDDT was found, so min_plddt had no effect")
         if parameters.max_pae is not None and self.chain.pae is None:
             notes.append("no PAE was found, so max_pae had no effect")
+        asked = getattr(parameters, "domains", getattr(parameters, "clusters", None))
+        if isinstance(asked, int) and asked > 1 and len(self.chain) < parameters.min_length:
+            notes.append(f"chains under min_length ({parameters.min_length}) stay one domain")
         return tuple(notes)
 
 

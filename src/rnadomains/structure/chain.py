@@ -55,7 +55,9 @@ class Chain:
         try:
             xyz = np.array(coordinates, float)
         except (TypeError, ValueError) as error:
-            raise InputError("expected a chain or an (n, 3) array of numbers") from error
+            raise InputError(
+                "expected a chain from rnadomains.read, or an (n, 3) array of numbers"
+            ) from error
         if xyz.ndim != 2 or xyz.shape[1] != 3 or not len(xyz):
             raise InputError(f"coordinates must have shape (n, 3) with n ≥ 1; got {xyz.shape}")
         check_length(len(xyz))

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from .atoms import Annotation, text
 from .chain import Chain
 from .chemistry import MOLECULES
 from .residues import Residues
+
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -55,22 +58,29 @@ def read_confidence(
 ) -> Confidence:
     """`declared` is whether the user says that the B-factors are pLDDT."""
     found = Confidence()
-    try:
-        if "alphafold" in files:
-            found, declared = _alphafold(residues, files["alphafold"]), True
-        elif files:
-            found = _boltz(residues, files)
-    except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
-        names = " and ".join(path.name for path in files.values())
-        found = Confidence(notes=(f"{names}: unreadable or made for another model, so not used",))
+    for kind, path in files.items():
+        try:
+            part = (
+                _alphafold(residues, path) if kind == "alphafold" else _boltz(residues, path, kind)
+            )
+        except _DAMAGE:
+            part = {"notes": (*found.notes, f"{path.name} is unreadable or made for another model")}
+        found = replace(found, **part)
+    declared = declared or ("alphafold" in files and found.pae is not None)
     if found.plddt is not None or not (declared or annotation.b_factors_are_plddt):
         return found
     plddt = _means(residues.atoms.b_factor.astype(float), residues.size)
-    if np.ptp(plddt) == 0 and plddt[0] <= 1:  # Boltz-1 fills the column with a placeholder
+    if np.ptp(plddt) == 0 and plddt[0] in (0, 1):  # Boltz-1 fills the column with a placeholder
         keys = zip(text(residues.first.chain), map(str, residues.first.number.tolist()))
         plddt = np.array([annotation.plddt.get(key, np.nan) for key in keys])
     if np.isnan(plddt).all() or np.nanmin(plddt) < 0 or np.nanmax(plddt) > 100:
-        return replace(found, notes=(*found.notes, "the B-factors are no pLDDT values"))
+        return replace(
+            found,
+            notes=(
+                *found.notes,
+                "the B-factors are blank or outside 0 to 100, so they are no pLDDT",
+            ),
+        )
     return replace(found, plddt=_percent(plddt))
 
 
@@ -82,32 +92,27 @@ def _percent(plddt: Floats) -> Floats:
     return plddt * 100 if np.nanmax(plddt) <= 1 else plddt
 
 
-def _alphafold(residues: Residues, path: Path) -> Confidence:
+def _alphafold(residues: Residues, path: Path) -> dict[str, Any]:
     data = json.loads(path.read_bytes())
     tokens = list(zip(data["token_chain_ids"], data["token_res_ids"]))
     first = {key: index for index, key in reversed(list(enumerate(tokens)))}
     keys = zip(text(residues.first.chain), residues.first.number.tolist())
     token = np.array([first[key] for key in keys])
-    return Confidence(pae=_square(data["pae"], len(tokens)), token=token)
+    return {"pae": _square(data["pae"], len(tokens)), "token": token}
 
 
-def _boltz(residues: Residues, files: dict[str, Path]) -> Confidence:
-    arrays = {}
-    for kind, path in files.items():
-        with np.load(path) as archive:
-            arrays[kind] = archive[kind].astype(float)
-    count = len(next(iter(arrays.values())))
+def _boltz(residues: Residues, path: Path, kind: str) -> dict[str, Any]:
+    with np.load(path) as archive:
+        values = archive[kind]
     names = text(residues.first.residue_name)
     plain = np.array([any(m.is_plain(name) for m in MOLECULES.values()) for name in names])
     # A modified residue is one token per atom in Boltz-1, and one in all in Boltz-2.
     for single in (plain, plain | ~residues.first.hetero | (residues.first.entity == 1)):
         sizes = np.where(single, 1, residues.size)
-        if sizes.sum() == count:
-            return Confidence(
-                plddt=_percent(_means(arrays["plddt"], sizes)) if "plddt" in arrays else None,
-                pae=_square(arrays["pae"], count) if "pae" in arrays else None,
-                token=sizes.cumsum() - sizes,
-            )
+        if sizes.sum() == len(values):
+            if kind == "plddt":
+                return {"plddt": _percent(_means(values.reshape(len(values)).astype(float), sizes))}
+            return {"pae": _square(values, len(values)), "token": sizes.cumsum() - sizes}
     raise ValueError("the tokens do not match the model")
 
 

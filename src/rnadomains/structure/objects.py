@@ -11,6 +11,9 @@ from .atoms import Annotation, Atoms, from_gemmi
 
 def from_object(structure: Any) -> tuple[Atoms, Annotation]:
     """Read a gemmi or Biopython structure, model or chain, or a biotite atom array or stack."""
+    if isinstance(structure, gemmi.ResidueSpan):
+        span, structure = structure, gemmi.Chain("")  # a span does not know its chain's name
+        structure.append_residues(list(span))
     if isinstance(structure, gemmi.Chain):
         chain, structure = structure, gemmi.Model(1)
         structure.add_chain(chain)
@@ -32,7 +35,7 @@ def from_object(structure: Any) -> tuple[Atoms, Annotation]:
 def from_biotite(array: Any, trust_records: bool = True) -> Atoms:
     frames = array.coord.reshape(-1, array.array_length(), 3)
     columns = {
-        "chain": array.chain_id,
+        "chain": np.where(np.isin(array.chain_id, [".", "?"]), "", array.chain_id),
         "number": array.res_id,
         "insertion": array.ins_code,
         "residue_name": array.res_name,
@@ -64,7 +67,9 @@ def _from_biopython(entity: Any) -> Atoms:
             "position": atom.coord,
             "b_factor": atom.bfactor or 0.0,
         }
-        for residue in entity.get_residues()
+        for either in entity.get_residues()
+        # Of two residue types at one place Biopython shows only the last, so list both.
+        for residue in (either.disordered_get_list() if either.is_disordered() == 2 else [either])
         for atom in residue.get_unpacked_list()
     ]
     if not rows:

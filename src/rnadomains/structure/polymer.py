@@ -83,7 +83,8 @@ class _Evidence:
 
         before, after = self._bonds(members)
         listed = self.named(lambda name: not sequence or name in sequence)[members]
-        inside |= (before & after) | ((before | after) & listed & ~stated)
+        # Converters call whatever follows a TER record a ligand, plain bonded nucleotides too.
+        inside |= (before & after) | ((before | after) & (plain | (listed & ~stated)))
         open_question = ~inside & listed & ~stated
         if not self.complete[members[inside]].any():
             inside |= open_question & ~self.complete[members] & self._beads(members, inside)

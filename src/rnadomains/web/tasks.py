@@ -10,12 +10,12 @@ from typing import Any
 
 from ..errors import InputError
 from ..evaluation.comparison import compare
-from ..evaluation.partitions import Partition, choose, parse_partitions, score
+from ..evaluation.partitions import Partition, choose, from_record, parse_partitions, score
 from ..export.bundle import Extras, bundle, zipped
-from ..export.document import to_json, to_record
+from ..export.document import json_parts, to_record
 from ..export.views import chain_view
 from ..methods import DEFAULT, get_method, make_parameters
-from ..segmentation import Segmentation, Splitter, editing
+from ..segmentation import Segmentation, Splitter, editing, split_each
 from ..structure import EXAMPLE, MOLECULES, Chain, Selection, Structure, load
 from ..structure.download import fetch, is_pdb_id
 from .questions import Comparing, Download, Edit, Merge, Move, Question, Scoring, Split
@@ -32,7 +32,11 @@ def split_file(
     upload: Upload, selection: Selection, method: str, parameters: dict[str, Any]
 ) -> str:
     chains = load(upload.original, upload.name).chains(selection)
-    return to_json(to_record(Splitter(chain).split(method, parameters)) for chain in chains)
+    results, errors = split_each(chains, method, parameters)
+    if not results:
+        raise InputError(errors[0])
+    failures = [{"file": upload.name, "message": message} for message in errors]
+    return "".join(json_parts(map(to_record, results), failures))
 
 
 def open_upload(upload: Upload, source: Path | str) -> str:
@@ -118,8 +122,9 @@ def silhouettes(upload: Upload, asked: Question) -> str:
 def scores(upload: Upload, asked: Scoring) -> str:
     """The reference is parsed here as text: the library would also take it for a path."""
     found = _result(upload, asked)
+    like = from_record(to_record(found))
     if asked.reference.lstrip().startswith("{"):
-        reference = choose(parse_partitions(asked.reference, "the reference"), found.chain.name)
+        reference = choose(parse_partitions(asked.reference, "the reference"), None, None, like)
     else:
         reference = Partition(found.chain.residues, found.numbering.parse(asked.reference))
     return json.dumps(score(found, reference))

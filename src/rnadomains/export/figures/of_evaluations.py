@@ -54,7 +54,7 @@ def tuning(document: dict[str, Any]) -> Figure:
         )
     )
     axes.set_title(f"{document['method']}: cross-validated {score} {found['cross_validated']:.3f}")
-    drawn.colorbar(image, label=f"Mean {score}")
+    drawn.colorbar(image, label=f"Mean {score} on all chains")
     return drawn
 
 

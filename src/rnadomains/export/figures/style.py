@@ -35,9 +35,16 @@ def canvas(width: float, height: float) -> tuple[Figure, Axes]:
 
 
 def number_axis(axis: Axis, residues: Sequence[str], ticks: int) -> None:
-    """Positions along the axis, author numbers on the ticks."""
-    places = np.unique(np.linspace(0, len(residues) - 1, ticks).round().astype(int))
-    axis.set_ticks(places + 0.5, [residues[place] for place in places])
+    """Positions along the axis; on the ticks, round author numbers where the chain has them."""
+    rough = max(1, len(residues) / ticks)
+    step = min(s for e in range(7) for m in (1, 2, 5) if (s := m * 10**e) >= rough)
+    places = [0]
+    for place, name in enumerate(residues):
+        number = name.rpartition(":")[2]
+        gap = place - places[-1]
+        if (number.isdecimal() and int(number) % step == 0 and gap > step / 2) or gap > 2 * step:
+            places.append(place)
+    axis.set_ticks(np.add(places, 0.5), [residues[place] for place in places])
 
 
 def draw_strip(axes: Axes, labels: Ints, centre: float, height: float = 0.7) -> None:

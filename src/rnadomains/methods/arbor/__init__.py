@@ -36,7 +36,11 @@ class Arbor(Parameters):
         grid=(0, -0.5, 0.5, -1, 1, -2, 2),
     )
     min_size: int = declare(
-        30, "The smallest domain allowed.", unit="residues", least=10, grid=(30, 40, 50)
+        30,
+        "The smallest part that a cut may leave. `domains` lowers it if it must.",
+        unit="residues",
+        least=10,
+        grid=(30, 40, 50),
     )
     linkers: bool = declare(True, "Leave loose stretches out of the domains.")
 

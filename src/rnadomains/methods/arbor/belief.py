@@ -17,10 +17,18 @@ _FARTHEST = 30  # residues; a boundary that is farther off is another boundary
 
 
 class Belief:
-    def __init__(self, candidates: Candidates, model: Model) -> None:
+    """With `count`, it is the belief among the partitions into that many domains."""
+
+    def __init__(self, candidates: Candidates, model: Model, count: int | None = None) -> None:
         self.candidates = c = candidates
-        self.energy = (c.prior + c.features @ np.array(list(model.weights.values()))).round(9)
-        self.probability = _softmax(self.energy)
+        energy = (c.prior + c.features @ np.array(list(model.weights.values()))).round(9)
+        self.unconditional = self.probability = _softmax(energy)
+        if count is not None:
+            energy = np.where(c.counts == count, energy, -np.inf)
+            self.probability = _softmax(energy)
+        self._shortlist = np.argsort(-energy, kind="stable")[
+            : min(_SHORTLIST, np.isfinite(energy).sum())
+        ]
         self._sizes = c.domains @ c.sizes
 
     def _mass(self, probability: Floats) -> Floats:
@@ -35,12 +43,9 @@ class Belief:
         common = (c.domains[rows] * c.sizes) @ c.domains[columns].T
         return common / np.maximum(self._sizes[rows, None] + self._sizes[columns] - common, 1)
 
-    def best(self, count: int | None = None) -> int:
-        """The partition with the highest expected IoU, among those of `count` domains if given."""
-        c = self.candidates
-        energy = self.energy if count is None else np.where(c.counts == count, self.energy, -np.inf)
-        probability = _softmax(energy)
-        shortlist = np.argsort(-energy, kind="stable")[: min(_SHORTLIST, np.isfinite(energy).sum())]
+    def best(self) -> int:
+        """The partition with the highest expected IoU."""
+        c, probability, shortlist = self.candidates, self.probability, self._shortlist
         mass = self._mass(probability)
         likely = np.flatnonzero(mass > 1e-4)
         own, member = np.unique(c.members[shortlist], return_inverse=True)
@@ -58,7 +63,7 @@ class Belief:
         iou = common / np.maximum(own_sizes[:, None] + self._sizes - common, 1)
         # A soft threshold, since a reference's boundaries never fall exactly on the blocks'.
         matches = np.clip(0.5 + (iou - MATCH) / 0.2, 0, 1)
-        return np.minimum(matches @ self._mass(self.probability), 1)
+        return np.minimum(matches @ self._mass(self.unconditional), 1)
 
     def uncertainty(self, boundaries: Ints) -> Floats:
         """The expected distance in residues from each of these places to a boundary."""
@@ -74,7 +79,7 @@ class Belief:
     def others(self, chosen: int) -> Iterator[tuple[int, float]]:
         """Partitions unlike the chosen one and each other, with the probability of their like."""
         c = self.candidates
-        shortlist = np.append(chosen, np.argsort(-self.energy, kind="stable")[:_SHORTLIST])
+        shortlist = np.append(chosen, self._shortlist)
         own, member = np.unique(c.members[shortlist], return_inverse=True)
         member = member.reshape(len(shortlist), -1)
         same = self._iou(own, own) >= MATCH

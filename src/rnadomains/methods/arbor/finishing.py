@@ -51,7 +51,7 @@ def loose_residues(body: Body, threshold: float) -> Mask:
 def mark_linkers(labels: Ints, loose: Mask, least: int) -> Ints:
     """A loose stretch is a linker where it ends the chain or joins two domains; else a loop.
 
-    So is what it leaves of a domain that was mostly linker.
+    A domain that this would leave too small becomes linker if it mostly is, and else stays.
     """
     marked = labels.copy()
     for start, stop in runs(loose):
@@ -64,5 +64,5 @@ def mark_linkers(labels: Ints, loose: Mask, least: int) -> Ints:
             marked[changes.min(initial=start) : changes.max(initial=stop)] = LINKER
     before = np.bincount(labels + 1)
     after = np.bincount(marked + 1, minlength=len(before))
-    marked[((after < least) & (2 * after < before))[marked + 1]] = LINKER
-    return marked
+    too_small = np.where(2 * after < before, LINKER, np.arange(len(before)) - 1)[labels + 1]
+    return np.where((after < least)[labels + 1], too_small, marked)

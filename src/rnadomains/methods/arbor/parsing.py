@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from ...arrays import LINKER, Floats, Ints, labels_of, renumber
+from ...arrays import LINKER, Floats, Ints, labels_of, overlaps, renumber
 from ...errors import ParameterError
 from ..base import Doubt, Outcome, Points
-from .belief import Belief
+from .belief import MATCH, Belief
 from .body import BEAD, Body, whole_body
-from .candidates import MOST_DOMAINS, Candidates
+from .candidates import Candidates
 from .finishing import loose_residues, mark_linkers, sharpen
 from .model import Model
 from .units import LONG, far_apart, strung, untethered
 
 _ALTERNATIVES = 3
 _SPLIT_AGAIN = 500  # residues; the model knows chains of about this length, in up to four domains
+_LIKELIHOOD_IN_URGE = 0.25  # its exponent: size counts for more, so that parts come out even
 _STILL_WHOLE = 0.05  # what was cut out as a domain is divided again only on strong evidence
 
 
@@ -29,13 +31,15 @@ class _Decision:
     body: Body
     belief: Belief
     partition: int
+    least: int
 
-    def labels(self, partition: int | None = None) -> Ints:
-        chosen = self.partition if partition is None else partition
-        return sharpen(self.body, self.belief.candidates.labels(chosen))
+    def labels(self, partition: int) -> Ints:
+        rough = self.belief.candidates.labels(partition)
+        sharp = sharpen(self.body, rough)
+        return sharp if np.bincount(sharp, minlength=rough.max() + 1).min() >= self.least else rough
 
     def parts(self) -> list[Body]:
-        return self.body.divided(self.labels())
+        return self.body.divided(self.labels(self.partition))
 
 
 class Parser:
@@ -45,83 +49,96 @@ class Parser:
         self.loose = loose_residues(self.whole, model.linker_contacts)
 
     def parse(self, count: int | None, linkers: bool) -> Outcome:
-        apart = far_apart(self.whole)
-        if count is None:
-            parts = [part for body in apart for part in strung(body, self.loose, self.least)]
-            domains, decisions = self._freely([u for body in parts for u in untethered(body)])
-        else:
-            domains, decisions = self._into(apart, count)
+        apart = far_apart(self.whole, drop_fragments=linkers)
+        domains, decisions = self._freely(apart) if count is None else self._into(apart, count)
 
         def finish(labels: Ints) -> Ints:
             if linkers:
                 marked = mark_linkers(labels, self.loose, self.least)
-                # Linkers may use up a domain, but not all of them, nor one that was asked for.
-                needed = count or 1
-                labels = marked if len(np.unique(marked[marked != LINKER])) >= needed else labels
+                # Linkers may use up a domain, but not a part that stands alone or was asked for.
+                for body in apart if count is None else domains:
+                    if marked[body.positions].max() == LINKER:
+                        marked[body.positions] = labels[body.positions]
+                labels = marked
             return renumber(labels)
 
         plain = labels_of([body.positions for body in domains], len(self.whole))
         labels = finish(plain)
-        alternatives = [(finish(other), p) for other, p in _alternatives(decisions, plain)]
+        alternatives: list[tuple[Ints, float]] = []
+        for other, probability in _other_decisions(decisions, plain):
+            other = finish(other)
+            seen = [labels, *(taken for taken, _ in alternatives)]
+            if count in (None, other.max() + 1) and not any(_alike(other, one) for one in seen):
+                alternatives.append((other, probability))
+            if len(alternatives) == _ALTERNATIVES:
+                break
+        confidence = self._confidence(decisions, labels)
         return Outcome(
-            labels,
-            doubt=Doubt(
-                self._confidence(decisions, labels), _uncertainty(decisions, labels), alternatives
-            ),
+            labels, doubt=Doubt(confidence, _uncertainty(decisions, labels), alternatives)
         )
 
-    def _belief(self, body: Body) -> Belief:
-        key = ("arbor", body.positions.tobytes(), self.least)
+    def _candidates(self, body: Body, least: int) -> Candidates:
+        key = ("arbor", body.positions.tobytes(), least)
         if key not in self.points.memo:
-            self.points.memo[key] = Candidates.of(body, self.least)
-        return Belief(self.points.memo[key], self.model)
+            self.points.memo[key] = Candidates.of(body, least)
+        return self.points.memo[key]
 
-    def _freely(self, units: list[Body]) -> tuple[list[Body], list[_Decision]]:
+    def _decide(self, body: Body, least: int, count: int | None = None) -> _Decision:
+        belief = Belief(self._candidates(body, least), self.model, count)
+        return _Decision(body, belief, belief.best(), least)
+
+    def _freely(self, apart: list[Body]) -> tuple[list[Body], list[_Decision]]:
+        parts = [part for body in apart for part in strung(body, self.loose, self.least)]
+        pending = [unit for body in parts for unit in untethered(body, self.least)]
+        units, decisions = set(pending), []
         domains: list[Body] = []
-        decisions, pending = [], list(units)
         while pending:
-            body = pending.pop()
-            belief = self._belief(body)
-            stays = belief.probability[0] > _STILL_WHOLE and body not in units
-            decisions.append(_Decision(body, belief, 0 if stays else belief.best()))
-            for part in decisions[-1].parts():
+            decision = self._decide(body := pending.pop(), self.least)
+            if body not in units and decision.belief.probability[0] > _STILL_WHOLE:
+                decision = replace(decision, partition=0)
+            decisions.append(decision)
+            for part in decision.parts():
                 (pending if _SPLIT_AGAIN < len(part) < len(body) else domains).append(part)
         return domains, decisions
 
-    def _into(self, bodies: list[Body], count: int) -> tuple[list[Body], list[_Decision]]:
-        if len(bodies) > count:
+    def _into(self, apart: list[Body], count: int) -> tuple[list[Body], list[_Decision]]:
+        if len(apart) > count:
             raise ParameterError(
-                f"domains must be at least {len(bodies)}, since so many parts lie far "
-                f"apart; got {count}",
+                f"domains must be at least {len(apart)}, since so many parts lie far apart; "
+                f"got {count}",
                 "domains",
             )
-        # Small enough that the count can be reached; in a long chain, more than a hairpin.
+        # Parts of a long chain should be more than hairpins; those of a short one may have to be.
         size = len(self.whole)
-        wanted = max(self.least, size // (3 * count) if size > LONG else 0)
-        self.least = max(1, min(wanted, size // (2 * count - 1)))
-        beliefs = {body: self._belief(body) for body in bodies}
-        decisions = [_Decision(body, belief, 0) for body, belief in beliefs.items()]
-        if len(bodies) == 1 and count in (belief := decisions[0].belief).candidates.counts:
-            decisions = [_Decision(bodies[0], belief, belief.best(count))]
-            return decisions[0].parts(), decisions
-        while len(beliefs) < count:
-            # Halve the part with the most to gain: its odds of being two, times its size.
-            urge = {
-                body: np.log(len(body))
-                + np.logaddexp.reduce(belief.energy[belief.candidates.counts == 2]) / MOST_DOMAINS
-                for body, belief in beliefs.items()
-                if len(belief.energy) > 1
-            }
-            if not urge:
-                raise ParameterError(
-                    f"domains can be at most {len(beliefs)} for this chain; got {count}", "domains"
-                )
-            body = max(urge, key=urge.__getitem__)
-            belief = beliefs.pop(body)
-            beliefs |= {
-                part: self._belief(part) for part in _Decision(body, belief, belief.best(2)).parts()
-            }
-        return list(beliefs), decisions
+        least = max(self.least, size // (3 * count) if size > LONG else 0)
+        while least:
+            if len(apart) == 1 and count in self._candidates(apart[0], least).counts:
+                decision = self._decide(apart[0], least, count)
+                return decision.parts(), [decision]
+            domains, decisions = self._by_halving(apart, count, least)
+            if len(domains) == count:
+                return domains, decisions
+            least = least * 2 // 3
+        raise ParameterError(
+            f"domains can be at most {len(domains)} for this chain; got {count}", "domains"
+        )
+
+    def _by_halving(
+        self, apart: list[Body], count: int, least: int
+    ) -> tuple[list[Body], list[_Decision]]:
+        """Halve, again and again, the part that is largest and likeliest to be several."""
+
+        def urge(body: Body) -> float:
+            belief = Belief(self._candidates(body, least), self.model)
+            return len(body) * float(belief.unconditional[1:].sum()) ** _LIKELIHOOD_IN_URGE
+
+        urges = {body: urge(body) for body in apart}
+        decisions = [self._decide(body, least, 1) for body in apart]
+        while len(urges) < count and urges[body := max(urges, key=urges.__getitem__)]:
+            del urges[body]
+            decisions.append(self._decide(body, least, 2))
+            urges |= {part: urge(part) for part in decisions[-1].parts()}
+        return list(urges), decisions
 
     def _confidence(self, decisions: list[_Decision], labels: Ints) -> Floats:
         """A domain is judged where it was cut out, and again if it was looked at on its own."""
@@ -150,24 +167,22 @@ def _uncertainty(decisions: list[_Decision], labels: Ints) -> Floats:
     return np.hypot(spread, BEAD / 2)
 
 
-def _alternatives(decisions: list[_Decision], labels: Ints) -> list[tuple[Ints, float]]:
-    """The likeliest ways to decide one body otherwise."""
+def _other_decisions(decisions: list[_Decision], labels: Ints) -> Iterator[tuple[Ints, float]]:
+    """The chain's labels with one body decided otherwise, likeliest first."""
     offers = [
         (probability, decision, partition)
         for decision in decisions
         for partition, probability in islice(
-            decision.belief.others(decision.partition), _ALTERNATIVES
+            decision.belief.others(decision.partition), 2 * _ALTERNATIVES
         )
     ]
-    found: list[tuple[Ints, float]] = []
     for probability, decision, partition in sorted(offers, key=lambda offer: -offer[0]):
         other = labels.copy()
         other[decision.body.positions] = labels.max() + 1 + decision.labels(partition)
-        other = renumber(other)
-        if not any(
-            np.array_equal(other, seen) for seen in (renumber(labels), *(f[0] for f in found))
-        ):
-            found.append((other, probability))
-        if len(found) == _ALTERNATIVES:
-            break
-    return found
+        yield other, probability
+
+
+def _alike(one: Ints, other: Ints) -> bool:
+    common, sizes, other_sizes = overlaps(one, other)
+    matches = common >= MATCH * (sizes[:, None] + other_sizes - common)
+    return bool(matches.any(axis=0).all() and matches.any(axis=1).all())

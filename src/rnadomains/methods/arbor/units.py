@@ -5,18 +5,26 @@ from bisect import bisect
 import numpy as np
 
 from ...arrays import Mask, nearest_marked, renumber
+from ...errors import InputError
 from .body import Body
 
 LONG = 1000  # residues, from which a chain is first taken apart at its tethers
 _TETHER = 0.15  # contact weight per residue held, at most; a 16S rRNA's head has twice that
 _LEAST_TETHERED, _MOST_TETHERED = 100, 1000
+_MOST_PARTS = 3000
 _LEAST_FRAGMENT = 10  # a far-off fragment that is shorter is a linker
 
 
-def far_apart(body: Body) -> list[Body]:
+def far_apart(body: Body, drop_fragments: bool) -> list[Body]:
     """The parts with no contact between them."""
-    parts = body.divided(renumber(body.near.components()))
-    return [part for part in parts if len(part) >= _LEAST_FRAGMENT] or [body]
+    component = renumber(body.near.components())
+    if component.max() >= _MOST_PARTS:
+        raise InputError(
+            f"the chain falls into {component.max() + 1:,} parts that do not touch; "
+            "check that the coordinates are in ångströms"
+        )
+    parts = body.divided(component)
+    return [part for part in parts if len(part) >= _LEAST_FRAGMENT * drop_fragments] or parts
 
 
 def strung(body: Body, loose: Mask, least: int) -> list[Body]:
@@ -33,7 +41,7 @@ def strung(body: Body, loose: Mask, least: int) -> list[Body]:
     )
 
 
-def untethered(body: Body) -> list[Body]:
+def untethered(body: Body, least: int) -> list[Body]:
     """A long body, parted wherever a few contacts are all that joins two large stretches."""
     if len(body) < LONG:
         return [body]
@@ -43,6 +51,6 @@ def untethered(body: Body) -> list[Body]:
     ):
         index = bisect(edges, place, hi=len(edges) - 1)
         held = min(place - edges[index - 1], edges[index] - place)
-        if held >= max(_LEAST_TETHERED, crossing[place] / _TETHER):
+        if held >= max(least, _LEAST_TETHERED, crossing[place] / _TETHER):
             edges.insert(index, place)
     return body.divided(np.repeat(np.arange(len(edges) - 1), np.diff(edges)))
