@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import LOBES, slow_file
 
 import rnadomains
+from rnadomains.export.pages import FRONTEND
 
 expect.set_options(timeout=60_000)
 FLAGS = [
@@ -137,3 +138,22 @@ def test_report_opens_from_disk_without_network(page, cli, tmp_path):
     expect(page.locator("#badge")).to_have_text("alternative 1")
     assert page.get_by_role("slider").count() == 0
     assert all(url.startswith(("file:", "data:", "blob:")) for url in requests)
+
+
+def test_molstar_opens_the_molviewspec_archive(page, lobes, tmp_path):
+    paths = rnadomains.save(rnadomains.split(rnadomains.read(lobes)[0]), tmp_path / "out")
+    (archive,) = [path for path in paths if path.suffix == ".mvsx"]
+    page.set_content('<div id="view"></div>')
+    page.add_script_tag(path=FRONTEND / "vendor" / "molstar.js")
+    atoms = page.evaluate(
+        """async (bytes) => {
+            const viewer = await molstar.Viewer.create("view", {
+                layoutShowRemoteState: false, volumeStreamingDisabled: true, extensions: ["mvs"],
+            });
+            await viewer.loadMvsData(new Uint8Array(bytes), "mvsx");
+            const [structure] = viewer.plugin.managers.structure.hierarchy.current.structures;
+            return structure.components.map(({cell}) => cell.obj.data.elementCount);
+        }""",
+        list(archive.read_bytes()),
+    )
+    assert atoms[0] == 180 * 9

@@ -91,6 +91,22 @@ def test_bonded_unknown_residue_counts_and_free_one_does_not(from_lines):
     assert chain.residues == ["1", "2", "3"]
 
 
+def test_free_nucleotide_under_its_own_id_is_no_chain(from_lines):
+    chains = from_lines(strand("GA"), strand("A", 1, 20, chain="L", record="HETATM"))
+    assert [chain.name for chain in chains] == ["A"]
+    assert (
+        len(from_lines(strand("GA", record="HETATM"), strand("U", 3, 9, record="HETATM"))[0]) == 3
+    )
+
+
+def test_unusual_but_complete_records(from_lines, tmp_path):
+    first, last = (residue("G", i, i, {"P": (0, 0, 0)})[0] + " " * 11 + "P" for i in (1, 2))
+    (tmp_path / "x.pdb").write_text(
+        pdb_text(first.replace("   6.000", " 6.00001") + "1-", last).rstrip()
+    )
+    assert read(tmp_path / "x.pdb")[0].coordinates[:, 0].tolist() == [6.00001, 12]
+
+
 def test_ligand_bonded_to_an_end_is_left_out_where_seqres_omits_it(from_lines):
     lines = strand("GA"), strand(["GTP"], 3, 2, record="HETATM")
     assert len(from_lines("SEQRES   1 A    2    G   A", *lines)[0]) == 2

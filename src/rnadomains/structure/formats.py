@@ -23,7 +23,8 @@ _READ_UNCHECKED = 128 << 20
 
 _MMCIF = re.compile(rb"(?:\s|#[^\n]*\n)*+data_", re.IGNORECASE)
 _GRO = re.compile(rb"[^\n]*\n *\d+\s*\n[ \d-]{5}.{15}( *-?\d+\.\d+| *nan){3}")
-_BAD_PDB_COORDINATES = re.compile(rb"\n(?:ATOM  |HETATM)(?!.{24}(?:[ \d+-]{4}[ \d.-]{3}[ \d]){3})")
+_ODD_PDB_COORDINATES = re.compile(rb"\n(?:ATOM  |HETATM)(?!.{24}(?:[ \d-]{4}\.\d{3}){3})")
+_NUMBER = re.compile(rb" *[+-]?(\d+\.?\d*|\.\d+)\s*")
 _ATOM_RECORDS = (b"ATOM", b"HETATM", b"ANISOU")
 # gemmi reads no atoms unless these columns exist, though none of them matters here.
 _NEEDLESS_COLUMNS = {"id": "0", "type_symbol": "X", "label_alt_id": ".", "label_asym_id": "."}
@@ -86,12 +87,16 @@ def _pdb(content: bytes) -> tuple[Atoms, Annotation]:
     deposited = content.startswith(b"HEADER") and b"\nSEQRES" in content
     if _stops_mid_record(content) or (deposited and _ends_on_atom(content)):
         raise InputError(_TRUNCATED)
-    if bad := _BAD_PDB_COORDINATES.search(b"\n" + content):
-        line = content.count(b"\n", 0, bad.start()) + 1
-        raise InputError(
-            f"line {line} has missing or non-finite coordinates in columns 31 to 54; "
-            "repair or remove that atom"
+    for odd in _ODD_PDB_COORDINATES.finditer(b"\n" + content):
+        fields = (
+            content[odd.start() + column : odd.start() + column + 8] for column in (30, 38, 46)
         )
+        if not all(map(_NUMBER.fullmatch, fields)):  # gemmi would read such a field as 0
+            line = content.count(b"\n", 0, odd.start()) + 1
+            raise InputError(
+                f"line {line} has missing or non-finite coordinates in columns 31 to 54; "
+                "repair or remove that atom"
+            )
     # Splitting at TER keeps apart strands that share a chain id and restart their numbers.
     # Columns past 78 hold a charge, or in old files a line number that gemmi would refuse.
     return from_gemmi(gemmi.read_pdb_string(content, max_line_length=78, split_chain_on_ter=True))
@@ -107,7 +112,7 @@ def _stops_mid_record(content: bytes) -> bool:
     if not before or not before[-1].startswith(_ATOM_RECORDS) or not last:
         return False
     if last.startswith(_ATOM_RECORDS):
-        return len(last) < len(before[-1].rstrip()) - 1
+        return len(last) < len(before[-1][:78].rstrip()) - 1
     return any(record.startswith(last) for record in _ATOM_RECORDS)
 
 

@@ -74,7 +74,7 @@ class _Evidence:
         """Those of one chain's candidates that are part of its polymer."""
         entity, hetero = self.residues.first.entity[members], self.residues.first.hetero[members]
         stated = entity != 0
-        plain = self.plain[members] & (~hetero | (hetero.all() and not sequence))
+        plain = self.plain[members] & ~hetero
         inside = np.where(stated, entity == _POLYMER, plain)
         # A ligand can have a phosphorus or an atom called N; that alone makes no residue.
         inside &= self.known[members] | self.complete[members] | self.known[members].any()
@@ -86,6 +86,8 @@ class _Evidence:
         # Converters call whatever follows a TER record a ligand, plain bonded nucleotides too.
         inside |= (before & after) | ((before | after) & (plain | (listed & ~stated)))
         open_question = ~inside & listed & ~stated
+        if hetero.all() and inside.any():  # some programs write nothing but HETATM
+            inside |= open_question & self.plain[members]
         if not self.complete[members[inside]].any():
             inside |= open_question & ~self.complete[members] & self._beads(members, inside)
         if sequence and inside.any():
