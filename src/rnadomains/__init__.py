@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .batch import FileResult, split_many
     from .evaluation.benchmarking import benchmark
     from .evaluation.comparison import compare
-    from .evaluation.partitions import score
+    from .evaluation.scoring import score
     from .evaluation.settings import load_parameters
     from .evaluation.tuning import tune
     from .export.document import to_record
@@ -25,7 +25,7 @@ _HOMES = {
     "batch": ("FileResult", "split_many"),
     "evaluation.benchmarking": ("benchmark",),
     "evaluation.comparison": ("compare",),
-    "evaluation.partitions": ("score",),
+    "evaluation.scoring": ("score",),
     "evaluation.settings": ("load_parameters",),
     "evaluation.tuning": ("tune",),
     "export.document": ("to_record",),

@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ..evaluation.partitions import Partition, is_json, is_ranges, score
+from ..evaluation.partitions import Partition, is_json
 from ..evaluation.scores import SCORES, TITLES
+from ..evaluation.scoring import is_ranges, score
 from ..export.tables import tsv_lines
 from ..segmentation import Numbering, split
-from ..structure import read
+from ..structure import Chain, read
 from . import options
 from .terminal import table
 
@@ -62,7 +63,7 @@ def command(
         click.echo(table(list(TITLES.values()), [row], left=range(5)))
 
 
-def _one_chain(source: str, selection: dict[str, Any]) -> Any:
+def _one_chain(source: str, selection: dict[str, Any]) -> Chain:
     try:
         chains = read(source, **selection)
     except InputError as error:

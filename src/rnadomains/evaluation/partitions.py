@@ -1,4 +1,4 @@
-"""Partitions as users hand them over: results, ranges, or the JSON of this or another program."""
+"""Partitions in the result JSON of this or another program."""
 
 import codecs
 import json
@@ -13,12 +13,8 @@ import numpy as np
 
 from ..arrays import LINKER, Ints, renumber
 from ..errors import InputError
-from ..segmentation import Numbering, Segmentation
-from ..structure.chain import MAX_RESIDUES
+from ..segmentation import Numbering
 from ..version import SCHEMA
-from .scores import all_scores
-
-_RANGES = re.compile(r"(?:\w*:)?-?\d+[A-Za-z]?(?:#\d+)?\s*[-–—−+_;,].*|\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -39,10 +35,6 @@ class Partition:
                 f"{self.residues[-1]}, the other from {names[0]} to {names[-1]}; check the chain"
             )
         return np.array([own.get(name, LINKER) for name in names])
-
-
-def is_ranges(value: Any) -> bool:
-    return isinstance(value, str) and not os.path.exists(value) and bool(_RANGES.fullmatch(value))
 
 
 def is_json(path: str) -> bool:
@@ -90,7 +82,7 @@ def parse_partitions(text: str, name: str) -> list[Partition]:
 
 
 def from_record(record: dict[str, Any]) -> Partition:
-    return _checked(*(record[key] for key in ("residues", "labels", "chain", "model", "file")))
+    return checked(*(record[key] for key in ("residues", "labels", "chain", "model", "file")))
 
 
 def _published(entry: dict[str, Any], key: str, file: str) -> Partition:
@@ -103,10 +95,10 @@ def _published(entry: dict[str, Any], key: str, file: str) -> Partition:
     ]
     model = re.search(r"model_?(\d+)", key, re.IGNORECASE)
     chain = re.sub(r"(?i)model_?\d+|chain", "", key).strip("_ ")
-    return _checked(residues, entry["cluster"], chain, int(model[1]) if model else None, file)
+    return checked(residues, entry["cluster"], chain, int(model[1]) if model else None, file)
 
 
-def _checked(residues: Any, labels: Any, *origin: Any) -> Partition:
+def checked(residues: Any, labels: Any, *origin: Any) -> Partition:
     values = np.array(labels, int)
     if values.shape != (len(residues),) or not len(values):
         raise ValueError("one label per residue is needed")
@@ -140,61 +132,3 @@ def choose(
             f"cannot tell which result is meant among {listing}; choose with --chain and --model"
         )
     return fits[0]
-
-
-def _as_partition(
-    value: Any, chain: str | None, model: int | None, like: Partition | None = None
-) -> Partition | str:
-    if isinstance(value, Segmentation):
-        source = value.chain
-        return Partition(source.residues, value.labels, source.name, source.model, source.file)
-    if isinstance(value, Partition) or is_ranges(value):
-        return value
-    if isinstance(value, dict):
-        return from_record(value)
-    if isinstance(value, str | os.PathLike):
-        return choose(read_partitions(value), chain, model, like)
-    residues = like.residues if like else range(1, len(value) + 1)
-    try:
-        return _checked(residues, value)
-    except (ValueError, TypeError) as error:
-        raise InputError(
-            f"expected {len(residues)} whole-number labels, one per residue"
-        ) from error
-
-
-def _spanned(*ranges: str) -> list[str]:
-    """With no structure to go by, every number from the least to the greatest is a residue."""
-    numbers = [int(n) for text in ranges for n in re.findall(r"(?<![\d#])-?\d{1,9}", text)]
-    if (
-        not numbers
-        or max(numbers) - min(numbers) >= MAX_RESIDUES
-        or re.search("[A-Za-z#]", "".join(ranges))
-    ):
-        raise InputError("these ranges cannot be scored without their structure; give it too")
-    return list(map(str, range(min(numbers), max(numbers) + 1)))
-
-
-def score(
-    prediction: Any, reference: Any, *, chain: str | None = None, model: int | None = None
-) -> dict[str, float]:
-    """IoU, NDO, CSD, DBD, and whether the domain count is right (`count`, 0 or 1).
-
-    Either side is a Segmentation, a record, an array of labels, ranges ("1-50;51-89"), or the
-    path of a result JSON of rnadomains, RNA3DClust or BiHC.
-    `chain` and `model` pick from a file that has several.
-    """
-    predicted = _as_partition(prediction, chain, model)
-    like = predicted if isinstance(predicted, Partition) else None
-    if like and like.chain is not None:
-        chain = model = None  # the prediction now says which
-    true = _as_partition(reference, chain, model, like)
-    known = [side.residues for side in (predicted, true) if isinstance(side, Partition)]
-    residues = max(known, key=len) if known else _spanned(str(predicted), str(true))
-    labels = [
-        Numbering(residues).parse(side) if isinstance(side, str) else side.onto(residues)
-        for side in (predicted, true)
-    ]
-    if labels[1].max() < 0:
-        raise InputError("the reference has no domain; give ranges such as 1-50;51-89")
-    return all_scores(*labels)

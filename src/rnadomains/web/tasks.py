@@ -10,7 +10,8 @@ from typing import Any
 
 from ..errors import InputError
 from ..evaluation.comparison import compare
-from ..evaluation.partitions import Partition, choose, from_record, parse_partitions, score
+from ..evaluation.partitions import Partition, choose, from_record, parse_partitions
+from ..evaluation.scoring import score
 from ..export.bundle import Extras, bundle, zipped
 from ..export.document import json_parts, to_record
 from ..export.views import chain_view

@@ -150,12 +150,8 @@ def _enumerate(inside: Mask, sizes: Ints, least: int, tolerance: float) -> tuple
         taken = masks[parent, :count] & cut_masks[cut, None]
         smaller = np.minimum(size(taken), size(masks[parent, :count] ^ taken))
         fits = np.flatnonzero(smaller.max(axis=1) >= least)
-        parent, cut, host, row = (
-            parent[fits],
-            cut[fits],
-            smaller[fits].argmax(axis=1),
-            np.arange(len(fits)),
-        )
+        parent, cut, row = parent[fits], cut[fits], np.arange(len(fits))
+        host = smaller[fits].argmax(axis=1)  # the domain that the cut divides
         masks, used, allowed = masks[parent], used[parent], allowed[parent] & may_follow[cut]
         masks[:, count] = taken[fits, host]
         masks[row, host] ^= masks[:, count]

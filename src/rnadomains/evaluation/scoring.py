@@ -1,0 +1,75 @@
+"""Scoring one partition against another, in whichever form users hand them over."""
+
+import os
+import re
+from typing import Any
+
+from ..errors import InputError
+from ..segmentation import Numbering, Segmentation
+from ..structure.chain import MAX_RESIDUES
+from .partitions import Partition, checked, choose, from_record, read_partitions
+from .scores import all_scores
+
+_RANGES = re.compile(r"(?:\w*:)?-?\d+[A-Za-z]?(?:#\d+)?\s*[-–—−+_;,].*|\s*", re.DOTALL)
+
+
+def is_ranges(value: Any) -> bool:
+    return isinstance(value, str) and not os.path.exists(value) and bool(_RANGES.fullmatch(value))
+
+
+def _as_partition(
+    value: Any, chain: str | None, model: int | None, like: Partition | None = None
+) -> Partition | str:
+    if isinstance(value, Segmentation):
+        source = value.chain
+        return Partition(source.residues, value.labels, source.name, source.model, source.file)
+    if isinstance(value, Partition) or is_ranges(value):
+        return value
+    if isinstance(value, dict):
+        return from_record(value)
+    if isinstance(value, str | os.PathLike):
+        return choose(read_partitions(value), chain, model, like)
+    residues = like.residues if like else range(1, len(value) + 1)
+    try:
+        return checked(residues, value)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"expected {len(residues)} whole-number labels, one per residue"
+        ) from error
+
+
+def _spanned(*ranges: str) -> list[str]:
+    """With no structure to go by, every number from the least to the greatest is a residue."""
+    numbers = [int(n) for text in ranges for n in re.findall(r"(?<![\d#])-?\d{1,9}", text)]
+    if (
+        not numbers
+        or max(numbers) - min(numbers) >= MAX_RESIDUES
+        or re.search("[A-Za-z#]", "".join(ranges))
+    ):
+        raise InputError("these ranges cannot be scored without their structure; give it too")
+    return list(map(str, range(min(numbers), max(numbers) + 1)))
+
+
+def score(
+    prediction: Any, reference: Any, *, chain: str | None = None, model: int | None = None
+) -> dict[str, float]:
+    """IoU, NDO, CSD, DBD, and whether the domain count is right (`count`, 0 or 1).
+
+    Either side is a Segmentation, a record, an array of labels, ranges ("1-50;51-89"), or the
+    path of a result JSON of rnadomains, RNA3DClust or BiHC. `chain` and `model` pick from a file
+    that has several.
+    """
+    predicted = _as_partition(prediction, chain, model)
+    like = predicted if isinstance(predicted, Partition) else None
+    if like and like.chain is not None:
+        chain = model = None  # the prediction now says which
+    true = _as_partition(reference, chain, model, like)
+    known = [side.residues for side in (predicted, true) if isinstance(side, Partition)]
+    residues = max(known, key=len) if known else _spanned(str(predicted), str(true))
+    labels = [
+        Numbering(residues).parse(side) if isinstance(side, str) else side.onto(residues)
+        for side in (predicted, true)
+    ]
+    if labels[1].max() < 0:
+        raise InputError("the reference has no domain; give ranges such as 1-50;51-89")
+    return all_scores(*labels)
