@@ -87,6 +87,11 @@ def test_count_holds_for_alternatives_and_least_size_where_it_can(fragments):
     assert min(domain.size for domain in result.domains) >= 60
 
 
+def test_more_parts_in_a_row_than_one_decision_can_make():
+    beads = np.vstack([lobe(112, seed) + np.array([0, 0, 46 * seed]) for seed in range(7)])
+    assert iou(split(beads).labels, np.repeat(range(7), 112)) > 0.95
+
+
 def test_far_off_strands_and_fragments_are_domains():
     strand = np.outer(np.arange(40), [6, 0, 0]) + 900
     assert str(split(np.vstack([lobe(), strand]))) == "1-60;61-100"

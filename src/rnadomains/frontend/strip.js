@@ -42,7 +42,7 @@ class Strip {
     $("strip").replaceChildren(this.bar, element("div", { className: "ticks" }, ...ticks));
     handles[focused]?.focus();
     $("sequence").hidden = /^N+$/.test(view.sequence);
-    this.spell(0, false);
+    $("sequence").replaceChildren(element("div", { className: "hint" }, "Point at a residue in any view to read the sequence around it."));
   }
 
   handle(index) {
@@ -86,7 +86,7 @@ class Strip {
     this.cursor.hidden = position === undefined;
     if (position !== undefined) {
       this.cursor.style.left = percent(position + 0.5, this.scene.labels.length);
-      this.spell(position, true);
+      this.spell(position);
     }
     for (const run of this.bar.querySelectorAll(".run")) {
       run.classList.toggle("dim", target?.label !== undefined && Number(run.dataset.label) !== target.label);
@@ -94,11 +94,11 @@ class Strip {
   }
 
   /** The bases around a position. */
-  spell(position, marked) {
+  spell(position) {
     const { view, labels, colourOf } = this.scene, fit = Math.floor($("strip").clientWidth / 12);
     const first = clamp(position - (fit >> 1), 0, Math.max(0, labels.length - fit));
     $("sequence").replaceChildren(...[...view.sequence.slice(first, first + fit)].map((letter, i) => element("span", {
-      className: marked && first + i === position ? "here" : "", style: { borderColor: colourOf(labels[first + i]) },
+      className: first + i === position ? "here" : "", style: { borderColor: colourOf(labels[first + i]) },
     }, letter)));
   }
 }

@@ -42,7 +42,7 @@ def number_axis(axis: Axis, residues: Sequence[str], ticks: int) -> None:
     for place, name in enumerate(residues):
         number = name.rpartition(":")[2]
         gap = place - places[-1]
-        if (number.isdecimal() and int(number) % step == 0 and gap > step / 2) or gap > 2 * step:
+        if (number.isdecimal() and int(number) % step == 0 and gap > step / 2) or gap > 1.3 * step:
             places.append(place)
     axis.set_ticks(np.add(places, 0.5), [residues[place] for place in places])
 

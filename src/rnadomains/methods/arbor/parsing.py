@@ -19,7 +19,6 @@ from .model import Model
 from .units import LONG, far_apart, strung, untethered
 
 _ALTERNATIVES = 3
-_SPLIT_AGAIN = 500  # residues; the model knows chains of about this length, in up to four domains
 _LIKELIHOOD_IN_URGE = 0.25  # its exponent: size counts for more, so that parts come out even
 _STILL_WHOLE = 0.05  # what was cut out as a domain is divided again only on strong evidence
 
@@ -98,7 +97,7 @@ class Parser:
                 decision = replace(decision, partition=0)
             decisions.append(decision)
             for part in decision.parts():
-                (pending if _SPLIT_AGAIN < len(part) < len(body) else domains).append(part)
+                (pending if LONG < len(part) < len(body) else domains).append(part)
         return domains, decisions
 
     def _into(self, apart: list[Body], count: int) -> tuple[list[Body], list[_Decision]]:
@@ -110,7 +109,7 @@ class Parser:
             )
         # Parts of a long chain should be more than hairpins; those of a short one may have to be.
         size = len(self.whole)
-        least = max(self.least, size // (3 * count) if size > LONG else 0)
+        least = max(self.least, size // (3 * count) if size > 2 * LONG else 0)
         while least:
             if len(apart) == 1 and count in self._candidates(apart[0], least).counts:
                 decision = self._decide(apart[0], least, count)

@@ -8,7 +8,7 @@ from ...arrays import Mask, nearest_marked, renumber
 from ...errors import InputError
 from .body import Body
 
-LONG = 1000  # residues, from which a chain is first taken apart at its tethers
+LONG = 500  # residues; the model knows chains up to about this length, in up to four domains
 _TETHER = 0.15  # contact weight per residue held, at most; a 16S rRNA's head has twice that
 _LEAST_TETHERED, _MOST_TETHERED = 100, 1000
 _MOST_PARTS = 3000
