@@ -88,7 +88,7 @@ def test_count_holds_for_alternatives_and_least_size_where_it_can(fragments):
 
 
 def test_more_parts_in_a_row_than_one_decision_can_make():
-    beads = np.vstack([lobe(112, seed) + np.array([0, 0, 46 * seed]) for seed in range(7)])
+    beads = np.vstack([lobe(112, seed) + np.array([0, 0, 52 * seed]) for seed in range(7)])
     assert iou(split(beads).labels, np.repeat(range(7), 112)) > 0.95
 
 

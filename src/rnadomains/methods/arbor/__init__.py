@@ -37,7 +37,7 @@ class Arbor(Parameters):
     )
     min_size: int = declare(
         30,
-        "The smallest part that a cut may leave. `domains` lowers it if it must.",
+        "The smallest part that a cut may leave, unless a set count needs less.",
         unit="residues",
         least=10,
         grid=(30, 40, 50),
