@@ -5,11 +5,10 @@ from typing import Any
 
 import click
 
-from ..errors import InputError
 from ..evaluation.comparison import compare
 from ..export.saving import save_figure
 from ..export.tables import tsv_lines
-from ..structure import EXAMPLE, read
+from ..structure import EXAMPLE
 from . import options
 from .terminal import bold, printable, strip, strip_width, table
 
@@ -37,10 +36,7 @@ def command(
     """
     parameters, chains = options.take_parameters(given), []
     for source in [*inputs, *[str(EXAMPLE)] * example]:
-        try:
-            chains += read(source, **given)
-        except InputError as error:
-            raise InputError(f"{source}: {error}") from error
+        chains += options.read_selected(source, given)
     if not chains:
         raise click.UsageError("nothing to compare; give a file or a PDB id, or --example")
     comparison = compare(chains, methods, **parameters)

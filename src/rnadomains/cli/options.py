@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
+from ..errors import InputError
 from ..folder import folder_of
 from ..methods import DEFAULT, METHODS, Parameter
 from ..methods.parameters import is_shared
-from ..structure import MOLECULES
+from ..structure import MOLECULES, Chain, read
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -116,6 +117,14 @@ class WithMethodFlags(click.Command):
         rows += [("all", " ".join(shared[:3])), ("tidying", " ".join(shared[3:]))]
         with formatter.section("Method flags (see `rnadomains methods NAME`)"):
             formatter.write_dl(rows)
+
+
+def read_selected(source: str, selection: dict[str, Any]) -> list[Chain]:
+    """The chains that the `selection` options ask for. An error says which input it is about."""
+    try:
+        return read(source, **selection)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
 
 
 def take_parameters(options: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ..evaluation.scores import SCORES, TITLES
 from ..evaluation.scoring import is_ranges, score
 from ..export.tables import tsv_lines
 from ..segmentation import Numbering, split
-from ..structure import Chain, read
+from ..structure import Chain
 from . import options
 from .terminal import table
 
@@ -64,10 +64,7 @@ def command(
 
 
 def _one_chain(source: str, selection: dict[str, Any]) -> Chain:
-    try:
-        chains = read(source, **selection)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from error
+    chains = options.read_selected(source, selection)
     if chains[1:]:
         names = ", ".join(dict.fromkeys(chain.name or "_" for chain in chains))
         raise InputError(

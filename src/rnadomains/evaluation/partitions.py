@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import LINKER, Ints, renumber
 from ..errors import InputError
-from ..segmentation import Numbering
+from ..segmentation import Numbering, Segmentation
 from ..version import SCHEMA
 
 
@@ -79,6 +79,11 @@ def parse_partitions(text: str, name: str) -> list[Partition]:
             f"{name} holds no result of rnadomains, RNA3DClust or BiHC; give one that does"
         )
     return found
+
+
+def from_result(result: Segmentation) -> Partition:
+    chain = result.chain
+    return Partition(chain.residues, result.labels, chain.name, chain.model, chain.file)
 
 
 def from_record(record: dict[str, Any]) -> Partition:

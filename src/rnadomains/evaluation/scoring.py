@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import InputError
 from ..segmentation import Numbering, Segmentation
 from ..structure.chain import MAX_RESIDUES
-from .partitions import Partition, checked, choose, from_record, read_partitions
+from .partitions import Partition, checked, choose, from_record, from_result, read_partitions
 from .scores import all_scores
 
 _RANGES = re.compile(r"(?:\w*:)?-?\d+[A-Za-z]?(?:#\d+)?\s*[-–—−+_;,].*|\s*", re.DOTALL)
@@ -21,8 +21,7 @@ def _as_partition(
     value: Any, chain: str | None, model: int | None, like: Partition | None = None
 ) -> Partition | str:
     if isinstance(value, Segmentation):
-        source = value.chain
-        return Partition(source.residues, value.labels, source.name, source.model, source.file)
+        return from_result(value)
     if isinstance(value, Partition) or is_ranges(value):
         return value
     if isinstance(value, dict):

@@ -50,7 +50,7 @@ def bihc(points: Points, parameters: Bihc) -> Outcome:
     p = parameters
     graph = _with_backbone(points, p.cutoff)
     key = ("bihc", p.cutoff, p.min_size, p.resolution, p.split_threshold)
-    fragments, splits = split_repeatedly(points, graph, key, lambda part, _: _choose_cut(part, p))
+    fragments, splits = split_repeatedly(points, graph, key, lambda part: _choose_cut(part, p))
     labels, merges = replay(fragments, _merge(graph, fragments, p))
     return Outcome(labels, {"modularity": graph.modularity(labels, p.resolution)}, splits + merges)
 

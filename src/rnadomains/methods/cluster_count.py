@@ -39,6 +39,14 @@ def counted_limit(parameters: Counted) -> int | None:
     return LIMIT if isinstance(parameters.clusters, str) else None
 
 
+def check_count(points: Points, count: int) -> None:
+    if count > len(points):
+        raise ParameterError(
+            f"clusters must be at most the number of residues, {len(points)}; got {count}",
+            "clusters",
+        )
+
+
 def with_count(points: Points, clusters: int | str, cluster: Callable[[int], Outcome]) -> Outcome:
     """`cluster(k)` for the k that `clusters` stands for."""
     details: dict[str, Any] = {}
@@ -52,10 +60,8 @@ def with_count(points: Points, clusters: int | str, cluster: Callable[[int], Out
         if isinstance(clusters, str):
             modes, details["bandwidth"] = find_modes(points, QUANTILE, None, "flat", "static")
             count = len(modes)
-        elif (count := clusters) > len(points):
-            raise ParameterError(
-                f"clusters must be at most the number of residues, {len(points)}; got {count}",
-                "clusters",
-            )
+        else:
+            count = clusters
+            check_count(points, count)
         outcome = cluster(count)
     return replace(outcome, details={"clusters": count, **details, **outcome.details})

@@ -77,9 +77,9 @@ def _spanning(graph: Graph, rows: Ints, columns: Ints) -> Floats:
 
 
 def split_repeatedly(
-    points: Points, graph: Graph, key: object, choose: Callable[[Graph, Ints], Cut | None]
+    points: Points, graph: Graph, key: object, choose: Callable[[Graph], Cut | None]
 ) -> tuple[list[Ints], list[Step]]:
-    """Cut the chain, then both parts, until `choose(subgraph, positions)` accepts no cut.
+    """Cut the chain, then both parts, until `choose(subgraph)` accepts no cut.
 
     `key` names everything that `choose` depends on, so that a tuning grid splits only once.
     """
@@ -89,7 +89,7 @@ def split_repeatedly(
     pending = [(graph, np.arange(graph.size))]
     while pending:
         graph, positions = pending.pop()
-        cut = choose(graph, positions)
+        cut = choose(graph)
         if cut is None:
             fragments.append(positions)
             continue

@@ -9,6 +9,7 @@ from ..errors import ParameterError
 from ..geometry import squared_distance_blocks
 from .agglomerative import LINEAR_MEMORY_LIMIT, cut_tree, merge_tree
 from .base import Method, Outcome, Points, shared
+from .cluster_count import check_count
 from .parameters import Tidied, declare, steps
 
 _DEFAULT_RADIUS = {
@@ -96,11 +97,7 @@ def _recentre(xyz: Floats, radius: float) -> Ints:
 
 
 def _search_radius(points: Points, mode: str, wanted: int) -> float:
-    if wanted > len(points):
-        raise ParameterError(
-            f"clusters must be at most the number of residues, {len(points)}; got {wanted}",
-            "clusters",
-        )
+    check_count(points, wanted)
     low, high = _distance_range(points)
     misses = {}
     for _ in range(_SEARCH_STEPS):

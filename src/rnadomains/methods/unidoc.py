@@ -58,7 +58,7 @@ def unidoc(points: Points, parameters: Unidoc) -> Outcome:
         points,
         graph,
         ("unidoc", p.midpoint, p.softness, p.split_factor),
-        lambda part, _: _choose_cut(part, p.split_factor),
+        lambda part: _choose_cut(part, p.split_factor),
     )
     labels, merges = replay(fragments, _merge(points, graph, fragments, p) if splits else [])
     return Outcome(labels, {}, splits + merges)

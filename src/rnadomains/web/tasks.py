@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..evaluation.comparison import compare
-from ..evaluation.partitions import Partition, choose, from_record, parse_partitions
+from ..evaluation.partitions import Partition, choose, from_result, parse_partitions
 from ..evaluation.scoring import score
 from ..export.bundle import Extras, bundle, zipped
 from ..export.document import json_parts, to_record
@@ -123,9 +123,9 @@ def silhouettes(upload: Upload, asked: Question) -> str:
 def scores(upload: Upload, asked: Scoring) -> str:
     """The reference is parsed here as text: the library would also take it for a path."""
     found = _result(upload, asked)
-    like = from_record(to_record(found))
     if asked.reference.lstrip().startswith("{"):
-        reference = choose(parse_partitions(asked.reference, "the reference"), None, None, like)
+        listed = parse_partitions(asked.reference, "the reference")
+        reference = choose(listed, None, like=from_result(found))
     else:
         reference = Partition(found.chain.residues, found.numbering.parse(asked.reference))
     return json.dumps(score(found, reference))
