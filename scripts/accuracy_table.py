@@ -12,7 +12,7 @@ from fit_arbor import REPEATS, held_out_models, load_cases
 
 from rnadomains import METHODS, benchmark, tune
 from rnadomains.evaluation.benchmarking import bootstrap_interval
-from rnadomains.evaluation.scores import SCORES, all_scores
+from rnadomains.evaluation.metrics import SCORES, all_scores
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "methods.md"
 HEADER = (

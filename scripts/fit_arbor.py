@@ -17,7 +17,7 @@ from rnadomains import split
 from rnadomains.arrays import overlaps
 from rnadomains.evaluation.benchmarking import bootstrap_interval
 from rnadomains.evaluation.labelled import read_labels
-from rnadomains.evaluation.scores import SCORES, all_scores, boundaries, boundary_gaps, iou
+from rnadomains.evaluation.metrics import SCORES, all_scores, boundaries, boundary_gaps, iou
 from rnadomains.evaluation.tuning import FOLDS, assign_folds
 from rnadomains.methods import Points
 from rnadomains.methods.arbor import Arbor, arbor
@@ -100,7 +100,7 @@ def fit(cases):
         key=lambda model: sum(iou(case.run(model).labels, case.reference) for case in cases),
     )
     outcomes = [case.run(model) for case in cases]
-    raw = np.concatenate([outcome.doubt.confidence for outcome in outcomes])
+    raw = np.concatenate([outcome.reliability.confidence for outcome in outcomes])
     right = np.concatenate([matched(o.labels, case.reference) for o, case in zip(outcomes, cases)])
     odds, sign = np.log(raw / (1 - raw)), np.where(right, 1, -1)
     line = minimize(lambda p: -log_expit(sign * (p[0] * odds + p[1])).sum(), [1, 0]).x
@@ -143,15 +143,19 @@ def report(cases, molecule, repeats):
 
     pairs = [(o, case.reference) for run in outcomes for o, case in zip(run, cases)]
     best = [
-        max(iou(x, r) for x in [o.labels, *(a for a, _ in o.doubt.alternatives)]) for o, r in pairs
+        max(iou(x, r) for x in [o.labels, *(a for a, _ in o.reliability.alternatives)])
+        for o, r in pairs
     ]
     print(f"IoU of the best among the answer and its alternatives: {np.mean(best):.3f}")
-    confidence = np.concatenate([o.doubt.confidence for o, _ in pairs])
+    confidence = np.concatenate([o.reliability.confidence for o, _ in pairs])
     right = np.concatenate([matched(o.labels, r) for o, r in pairs])
     bins("confidence", confidence, "matched", right, (0, 0.4, 0.6, 0.8, 1), repeats)
     stated, actual = np.array(
         [
-            (o.doubt.uncertainty[start], boundary_gaps(boundaries(r), stop, start).min(initial=30))
+            (
+                o.reliability.uncertainty[start],
+                boundary_gaps(boundaries(r), stop, start).min(initial=30),
+            )
             for o, r in pairs
             for stop, start in boundaries(o.labels)
         ]

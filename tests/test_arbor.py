@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from support import LOBES, lobe, three_lobes
 
 from rnadomains import ParameterError, read, save, split
-from rnadomains.evaluation.scores import iou
+from rnadomains.evaluation.metrics import iou
 from rnadomains.methods import DEFAULT
 from rnadomains.methods.arbor.candidates import FEATURES
 from rnadomains.methods.arbor.model import WEIGHTS_FILE, fitted

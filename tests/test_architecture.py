@@ -4,8 +4,8 @@ import ast
 from importlib.util import resolve_name
 
 LAYERS = [
-    {"errors", "arrays", "version", "files"},
-    {"geometry", "folder", "parallel"},
+    {"errors", "arrays", "version", "atomic", "text"},
+    {"geometry", "ledger", "parallel"},
     {"structure", "methods"},
     {"segmentation"},
     {"evaluation"},

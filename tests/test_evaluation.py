@@ -11,9 +11,9 @@ from support import LOBES, three_lobes, write_pdb
 import rnadomains
 from rnadomains import InputError, benchmark, compare, read, score, split, tune
 from rnadomains.evaluation.labelled import read_labels
-from rnadomains.evaluation.scores import all_scores
+from rnadomains.evaluation.metrics import all_scores
 from rnadomains.evaluation.tuning import assign_folds
-from rnadomains.methods import contacts
+from rnadomains.methods.tools import contacts
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from scipy.spatial import cKDTree
 from support import groups
 
 from rnadomains import split
-from rnadomains.methods.contacts import Graph
-from rnadomains.methods.cuts import best_cut
-from rnadomains.methods.domgen import colour_vertices, give_away_weak
+from rnadomains.methods.published.domgen import colour_vertices, give_away_weak
+from rnadomains.methods.tools.contacts import Graph
+from rnadomains.methods.tools.cuts import best_cut
 
 
 def network(xyz):

@@ -5,8 +5,8 @@ import pytest
 from support import LOBES, lobe, three_lobes
 
 from rnadomains import METHODS, InputError, ParameterError, split
-from rnadomains.evaluation.scores import iou
-from rnadomains.methods.reference import reference_page
+from rnadomains.evaluation.metrics import iou
+from rnadomains.export.method_reference import reference_page
 
 every_method = pytest.mark.parametrize("method", METHODS)
 ODD_CHAINS = {

@@ -39,7 +39,7 @@ def map_in_order(
     if jobs is not None and jobs < 1:
         raise ParameterError(f"jobs must be at least 1; got {jobs}", "jobs")
     if scheduler:
-        yield from _spread(function, items, _Cluster(scheduler))
+        yield from _distribute(function, items, _Cluster(scheduler))
         return
     done, started = 0, time.perf_counter()
     while done < len(items):
@@ -47,7 +47,7 @@ def map_in_order(
         slow = done and (time.perf_counter() - started) / done * left > _WORTH_A_POOL
         worthwhile = left > 1 and (jobs or slow or left > _SURELY_LARGE)
         if worthwhile and (workers := min(jobs or core_count(), left)) > 1:
-            yield from _spread(function, items[done:], Pool(workers))
+            yield from _distribute(function, items[done:], Pool(workers))
             return
         yield function(items[done])
         done += 1
@@ -127,7 +127,7 @@ def _apply(function: Callable[[T], R], chunk: Sequence[T]) -> list[R]:
     return [function(item) for item in chunk]
 
 
-def _spread(
+def _distribute(
     function: Callable[[T], R], items: Sequence[T], pool: Pool | _Cluster
 ) -> Iterator[R | Crash]:
     size = max(1, min(_LARGEST_CHUNK, len(items) // (20 * pool.workers)))

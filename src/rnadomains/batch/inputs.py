@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..export.bundle import safe_stem
-from ..folder import MANIFEST, Folder, digest
+from ..ledger import MANIFEST, Folder, digest
 
 _STRUCTURE_NAME = re.compile(r"[^.].*\.(pdb\d*|ent|cif|mmcif|bcif|gro)(\.gz)?", re.IGNORECASE)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, explain
-from ..export.bundle import RESULT_FILE, Extras, bundle
+from ..export.bundle import RESULT_FILE, ExportOptions, bundle
 from ..export.document import Record, to_record
-from ..folder import Folder, digest
+from ..ledger import Folder, digest
 from ..segmentation import split_each
 from ..structure import Selection, load
 from ..structure.confidence import companions
@@ -35,7 +35,7 @@ class Job:
     selection: Selection
     method: str
     parameters: dict[str, Any]
-    extras: Extras
+    extras: ExportOptions
     directory: str  # what paths are relative to; a cluster's workers start elsewhere
 
     def __call__(self, task: tuple[str, Path | None]) -> FileResult:

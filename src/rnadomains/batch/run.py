@@ -7,10 +7,10 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from ..export.bundle import Extras, domain_file, encode, result_names
+from ..export.bundle import ExportOptions, domain_file, encode, result_names
 from ..export.document import Record
 from ..export.tables import COLUMNS, piece_rows, tsv_lines
-from ..folder import Folder
+from ..ledger import Folder
 from ..methods import get_method, make_parameters
 from ..parallel import Crash, map_in_order
 from ..structure import Selection
@@ -93,7 +93,7 @@ def split_many(
     def take(kind: Any) -> dict[str, Any]:
         return {f.name: options.pop(f.name) for f in fields(kind) if f.name in options}
 
-    selection, extras = Selection(**take(Selection)), Extras.of(**take(Extras))
+    selection, extras = Selection(**take(Selection)), ExportOptions.of(**take(ExportOptions))
     chosen = get_method(method)
     parameters = make_parameters(chosen, selection.molecule, options).as_dict()
     folder = None if out is None else Path(out)

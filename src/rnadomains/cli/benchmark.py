@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..evaluation.benchmarking import BASELINE, benchmark
-from ..evaluation.scores import SCORES, TITLES
+from ..evaluation.metrics import SCORES, TITLES
 from ..export.tables import tsv_lines
 from . import options
 from .terminal import printable, progress_bar, report_errors, table

@@ -5,8 +5,8 @@ import textwrap
 
 import click
 
+from ..export.method_reference import catalogue, parameter_rows, reference_page
 from ..methods import DEFAULT, METHODS, get_method
-from ..methods.reference import catalogue, parameter_rows, reference_page
 from . import options
 from .terminal import bold, table
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ..folder import folder_of
+from ..ledger import folder_of
 from ..methods import DEFAULT, METHODS, Parameter
 from ..methods.parameters import is_shared
 from ..structure import MOLECULES, Chain, read

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from ..errors import InputError
+from ..evaluation.metrics import SCORES, TITLES
 from ..evaluation.partitions import Partition, is_json
-from ..evaluation.scores import SCORES, TITLES
 from ..evaluation.scoring import is_ranges, score
 from ..export.tables import tsv_lines
 from ..segmentation import Numbering, split

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..evaluation.scores import SCORES, TITLES
+from ..evaluation.metrics import SCORES, TITLES
 from ..evaluation.tuning import tune
 from ..export.saving import save_figure
 from ..methods import get_method

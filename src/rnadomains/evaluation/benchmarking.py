@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..structure import Selection
 from ..version import SCHEMA
 from .labelled import read_labels
-from .scores import SCORES
+from .metrics import SCORES
 from .settings import Named, resolve
 from .trials import Progress, run_trials
 

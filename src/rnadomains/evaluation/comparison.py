@@ -12,7 +12,7 @@ from ..segmentation import Numbering, Segmentation, Splitter
 from ..segmentation.splitting import as_chain
 from ..structure import Chain
 from ..version import SCHEMA
-from .scores import boundaries, boundary_gaps, iou
+from .metrics import boundaries, boundary_gaps, iou
 from .settings import Named, resolve
 
 ABSENT = -2

@@ -7,8 +7,8 @@ from typing import Any
 from ..errors import InputError
 from ..segmentation import Numbering, Segmentation
 from ..structure.chain import MAX_RESIDUES
+from .metrics import all_scores
 from .partitions import Partition, checked, choose, from_record, from_result, read_partitions
-from .scores import all_scores
 
 _RANGES = re.compile(r"(?:\w*:)?-?\d+[A-Za-z]?(?:#\d+)?\s*[-–—−+_;,].*|\s*", re.DOTALL)
 

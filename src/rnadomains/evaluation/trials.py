@@ -12,7 +12,7 @@ from ..errors import InputError, RnaDomainsError, explain
 from ..parallel import Crash, map_in_order
 from ..segmentation import Splitter
 from .labelled import Example
-from .scores import SCORES
+from .metrics import SCORES
 from .settings import Setting
 
 Progress = Callable[[int, int], None]  # inputs done, inputs in all

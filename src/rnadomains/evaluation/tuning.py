@@ -13,13 +13,13 @@ import numpy as np
 
 from ..arrays import Ints
 from ..errors import InputError, ParameterError
-from ..folder import folder_of
+from ..ledger import folder_of
 from ..methods import get_method, make_parameters
 from ..structure import Selection
 from ..version import SCHEMA
 from .benchmarking import bootstrap_interval
 from .labelled import read_labels
-from .scores import SCORES
+from .metrics import SCORES
 from .settings import Setting
 from .trials import Progress, run_trials
 

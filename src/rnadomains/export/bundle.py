@@ -21,7 +21,7 @@ from .tables import (
     piece_rows,
     tsv_lines,
 )
-from .viewers import chimerax_script, molviewspec, pymol_script
+from .viewer_scripts import chimerax_script, molviewspec, pymol_script
 
 RESULT_FILE = "result.json"
 DOMAIN_FORMATS = ("cif", "pdb")
@@ -29,7 +29,7 @@ FIGURE_FORMATS = ("svg", "png", "pdf")
 
 
 @dataclass(frozen=True)
-class Extras:
+class ExportOptions:
     """What to write beside the usual, and for which domains."""
 
     silhouette: bool = False
@@ -40,7 +40,7 @@ class Extras:
     name: str | None = None  # what the files are called, in place of the input's name
 
     @classmethod
-    def of(cls, keep: str | Sequence[str] = (), **options: Any) -> "Extras":
+    def of(cls, keep: str | Sequence[str] = (), **options: Any) -> "ExportOptions":
         conditions = tuple(map(Condition.parse, [keep] if isinstance(keep, str) else keep))
         extras = cls(keep=conditions, **options)
         if extras.domain_format not in DOMAIN_FORMATS:
@@ -60,7 +60,7 @@ def _plain(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")
 
 
-def result_names(records: Sequence[Record], extras: Extras) -> list[str]:
+def result_names(records: Sequence[Record], extras: ExportOptions) -> list[str]:
     """A name for each result's files. They differ in more than case, as chains A and a must."""
     several_models = len({record["model"] for record in records}) > 1
     names: dict[str, str] = {}
@@ -74,12 +74,12 @@ def result_names(records: Sequence[Record], extras: Extras) -> list[str]:
     return list(names.values())
 
 
-def domain_file(name: str, number: int, extras: Extras) -> str:
+def domain_file(name: str, number: int, extras: ExportOptions) -> str:
     return f"{name}_domain{number}.{extras.domain_format}"
 
 
 def bundle(
-    results: Sequence[Segmentation], records: Sequence[Record], extras: Extras
+    results: Sequence[Segmentation], records: Sequence[Record], extras: ExportOptions
 ) -> dict[str, bytes]:
     rows = [row for record in records for row in piece_rows(record, extras.keep)]
     files = {"domains.tsv": encode(tsv_lines(rows, COLUMNS))}
@@ -101,7 +101,7 @@ def bundle(
 
 
 def _structure_files(
-    result: Segmentation, record: Record, name: str, extras: Extras
+    result: Segmentation, record: Record, name: str, extras: ExportOptions
 ) -> dict[str, bytes]:
     writer = CoordinateWriter(result.chain)
     write = writer.mmcif if extras.domain_format == "cif" else writer.pdb

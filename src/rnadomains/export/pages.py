@@ -6,11 +6,11 @@ from html import escape
 from pathlib import Path, PurePath
 from string import Template
 
+from ..export.method_reference import reference_page
 from ..methods import METHODS
-from ..methods.reference import reference_page
 from ..segmentation import Segmentation
+from .chain_view import chain_view
 from .document import to_record
-from .views import chain_view
 
 FRONTEND = Path(__file__).parent.parent / "frontend"
 _VIEWS = ("dom.js", "strip.js", "tables.js", "plots.js", "structure.js", "results.js")

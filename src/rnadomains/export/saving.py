@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ParameterError
-from ..folder import Folder, folder_of
+from ..ledger import Folder, folder_of
 from ..segmentation import Segmentation
-from .bundle import FIGURE_FORMATS, Extras, bundle
+from .bundle import FIGURE_FORMATS, ExportOptions, bundle
 from .document import to_record
 
 
@@ -21,7 +21,7 @@ def save(
     Raises OutputError rather than replace a file that rnadomains did not write.
     """
     listed = [results] if isinstance(results, Segmentation) else list(results)
-    extras = Extras.of(**options)
+    extras = ExportOptions.of(**options)
     files = bundle(listed, [to_record(result, extras.silhouette) for result in listed], extras)
     Folder(Path(folder)).write(files)
     return [Path(folder, name) for name in files]

@@ -51,7 +51,7 @@ class Step(NamedTuple):
     score: float
 
 
-class Doubt(NamedTuple):
+class Reliability(NamedTuple):
     """What a method knows of its own reliability."""
 
     confidence: Floats  # by domain: the chance of matching a reference domain at IoU 0.8
@@ -64,7 +64,7 @@ class Outcome:
     labels: Ints
     details: dict[str, Any] = field(default_factory=dict)  # the figures behind the labels
     steps: list[Step] = field(default_factory=list)
-    doubt: Doubt | None = None
+    reliability: Reliability | None = None
 
 
 def one_domain(points: Points) -> Outcome:

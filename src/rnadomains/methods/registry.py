@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import ParameterError
-from . import (
+from . import arbor
+from .base import Method
+from .parameters import Parameters, Tidied
+from .published import (
     agglomerative,
-    arbor,
     bihc,
     cnm,
     dbscan,
@@ -19,8 +21,6 @@ from . import (
     spectral,
     unidoc,
 )
-from .base import Method
-from .parameters import Parameters, Tidied
 
 METHODS = {
     module.METHOD.name: module.METHOD

@@ -19,7 +19,7 @@ def with_labels(result: Segmentation, labels: Ints) -> Segmentation:
         labels=labels,
         details={},
         steps=[],
-        doubt=None,
+        reliability=None,
         probability=None,
         rank=0,
         edited=True,

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..arrays import LINKER, Floats, Ints, parts_of, runs
 from ..geometry import radius_of_gyration
-from ..methods import Doubt, Points, Step
-from ..methods.contacts import Graph, contact_graph
-from ..methods.silhouette import silhouettes
+from ..methods import Points, Reliability, Step
+from ..methods.tools.contacts import Graph, contact_graph
+from ..methods.tools.silhouette import silhouettes
 from ..structure import MOLECULES, Chain
 from .notebook import as_html
 from .palette import colour
@@ -71,7 +71,7 @@ class Segmentation:
     details: dict[str, Any] = field(default_factory=dict)  # bandwidth, modularity and the like
     steps: list[Step] = field(default_factory=list)  # a hierarchical method's tree
     notes: tuple[str, ...] = ()
-    doubt: Doubt | None = None
+    reliability: Reliability | None = None
     probability: float | None = None  # of an alternative: the belief in partitions like it
     rank: int = 0  # of an alternative, from 1
     edited: bool = False
@@ -108,7 +108,9 @@ class Segmentation:
             pae=None
             if chain.pae is None
             else float(chain.pae[np.ix_(positions, positions)].mean()),
-            confidence=round(float(self.doubt.confidence[label]), 3) if self.doubt else None,
+            confidence=round(float(self.reliability.confidence[label]), 3)
+            if self.reliability
+            else None,
         )
 
     @cached_property
@@ -119,7 +121,7 @@ class Segmentation:
                 at,
                 names[at - 1],
                 names[at],
-                float(self.doubt.uncertainty[at]) if self.doubt else None,
+                float(self.reliability.uncertainty[at]) if self.reliability else None,
             )
             for at, _ in runs(self.labels)[1:]
         ]
@@ -127,9 +129,9 @@ class Segmentation:
     @cached_property
     def alternatives(self) -> list[Segmentation]:
         """Other plausible partitions, likeliest first, where the method gives any."""
-        offers = self.doubt.alternatives if self.doubt else []
+        offers = self.reliability.alternatives if self.reliability else []
         return [
-            replace(self, labels=labels, doubt=None, probability=probability, rank=rank)
+            replace(self, labels=labels, reliability=None, probability=probability, rank=rank)
             for rank, (labels, probability) in enumerate(offers, start=1)
         ]
 

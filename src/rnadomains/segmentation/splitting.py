@@ -9,10 +9,10 @@ from ..arrays import LINKER, Ints, Mask, nearest_marked, renumber
 from ..errors import InputError, RnaDomainsError
 from ..methods import (
     DEFAULT,
-    Doubt,
     Method,
     Parameters,
     Points,
+    Reliability,
     Tidied,
     get_method,
     make_parameters,
@@ -87,13 +87,15 @@ class Splitter:
             )
         return Segmentation(
             view.chain,
-            renumber(view.spread(labels)),
+            renumber(view.labels_of_chain(labels)),
             method.name,
             parameters.as_dict(),
             outcome.details,
             [s._replace(one=view.cover(s.one), other=view.cover(s.other)) for s in outcome.steps],
             self._notes(parameters),
-            view.spread_doubt(outcome.doubt) if outcome.doubt and count else None,
+            view.reliability_of_chain(outcome.reliability)
+            if outcome.reliability and count
+            else None,
         )
 
     def _view(self, method: Method, parameters: Parameters) -> "_View":
@@ -134,15 +136,19 @@ class _View:
             chain.coordinates[seen], chain.molecule, lambda: chain.side_points()[seen], trusted
         )
 
-    def spread(self, labels: Ints) -> Ints:
+    def labels_of_chain(self, labels: Ints) -> Ints:
         """Labels for the whole chain, from those of the residues seen."""
         if not len(labels):
             return np.full(len(self.chain), LINKER)
         return np.where(self.confident, labels[self.nearest], LINKER)
 
-    def spread_doubt(self, doubt: Doubt) -> Doubt:
-        alternatives = [(self.spread(labels), chance) for labels, chance in doubt.alternatives]
-        return Doubt(doubt.confidence, doubt.uncertainty[self.nearest], alternatives)
+    def reliability_of_chain(self, reliability: Reliability) -> Reliability:
+        alternatives = [
+            (self.labels_of_chain(labels), chance) for labels, chance in reliability.alternatives
+        ]
+        return Reliability(
+            reliability.confidence, reliability.uncertainty[self.nearest], alternatives
+        )
 
     def cover(self, positions: Ints) -> Ints:
         """The chain's positions that these points stand for."""

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from ..atomic import write_whole
 from ..errors import InputError
-from ..files import write_whole
 
 _PDB_ID = re.compile(r"(?:pdb_0000)?([1-9][a-z0-9]{3})|(pdb_[a-z0-9]{8})", re.I | re.A)
 _TIMEOUT = 30  # seconds

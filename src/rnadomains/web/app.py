@@ -15,9 +15,9 @@ from starlette.exceptions import HTTPException
 
 from ..errors import ParameterError
 from ..export.bundle import safe_stem
+from ..export.method_reference import catalogue
 from ..export.pages import FRONTEND, app_page, help_page
 from ..methods import DEFAULT, METHODS, get_method, make_parameters
-from ..methods.reference import catalogue
 from ..parallel import core_count
 from ..segmentation.palette import colour
 from ..structure import EXAMPLE, Selection
@@ -25,7 +25,7 @@ from ..version import VERSION
 from . import tasks
 from .guard import Guard
 from .limits import Limits, Refusal
-from .questions import Comparing, Download, Question, Scoring
+from .requests import Comparing, Download, ResultRequest, Scoring
 from .uploads import Upload, Uploads
 from .workers import Workers
 
@@ -107,19 +107,19 @@ async def forget(request: Request, key: str) -> None:
 
 
 @api.post("/uploads/{key}/result")
-async def result(request: Request, key: str, question: Question) -> Response:
+async def result(request: Request, key: str, question: ResultRequest) -> Response:
     """The result's record, and the command that repeats the run."""
     return _json(await _ask(request, key, tasks.result, question))
 
 
 @api.post("/uploads/{key}/view")
-async def view(request: Request, key: str, question: Question) -> Response:
+async def view(request: Request, key: str, question: ResultRequest) -> Response:
     """The chain for drawing: coordinates, sequence, contact map and principal components."""
     return _json(await _ask(request, key, tasks.view, question))
 
 
 @api.post("/uploads/{key}/silhouettes")
-async def silhouettes(request: Request, key: str, question: Question) -> Response:
+async def silhouettes(request: Request, key: str, question: ResultRequest) -> Response:
     """The mean and per-residue silhouette."""
     return _json(await _ask(request, key, tasks.silhouettes, question))
 
@@ -165,7 +165,9 @@ async def _work(request: Request, function: Callable[..., T], *args: Any) -> T:
     return await request.app.state.workers.run(disconnected(), function, *args)
 
 
-async def _ask(request: Request, key: str, function: Callable[..., T], question: Question) -> T:
+async def _ask(
+    request: Request, key: str, function: Callable[..., T], question: ResultRequest
+) -> T:
     return await _work(request, function, request.app.state.uploads.get(key), question)
 
 

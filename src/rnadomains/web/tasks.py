@@ -12,14 +12,14 @@ from ..errors import InputError
 from ..evaluation.comparison import compare
 from ..evaluation.partitions import Partition, choose, from_result, parse_partitions
 from ..evaluation.scoring import score
-from ..export.bundle import Extras, bundle, zipped
+from ..export.bundle import ExportOptions, bundle, zipped
+from ..export.chain_view import chain_view
 from ..export.document import json_parts, to_record
-from ..export.views import chain_view
 from ..methods import DEFAULT, get_method, make_parameters
 from ..segmentation import Segmentation, Splitter, editing, split_each
 from ..structure import EXAMPLE, MOLECULES, Chain, Selection, Structure, load
 from ..structure.download import fetch, is_pdb_id
-from .questions import Comparing, Download, Edit, Merge, Move, Question, Scoring, Split
+from .requests import Comparing, Download, Edit, Merge, Move, ResultRequest, Scoring, Split
 from .uploads import Upload
 
 EXAMPLE_NAME = EXAMPLE.name
@@ -80,11 +80,11 @@ def _unedited(chain: Chain, method: str, parameters: tuple[tuple[str, Any], ...]
     return Splitter(chain).split(method, dict(parameters))
 
 
-def _chosen(upload: Upload, asked: Question) -> Chain:
+def _chosen(upload: Upload, asked: ResultRequest) -> Chain:
     return _chain(upload, Selection(asked.chain, asked.model, asked.molecule, asked.atom or None))
 
 
-def _result(upload: Upload, asked: Question) -> Segmentation:
+def _result(upload: Upload, asked: ResultRequest) -> Segmentation:
     chain, method = _chosen(upload, asked), get_method(asked.method)
     parameters = make_parameters(method, chain.molecule, asked.parameters).as_dict()
     result = _unedited(chain, method.name, tuple(parameters.items()))
@@ -106,16 +106,16 @@ def _edited(result: Segmentation, edit: Edit) -> Segmentation:
     return editing.set_ranges(result, edit.ranges)
 
 
-def result(upload: Upload, asked: Question) -> str:
+def result(upload: Upload, asked: ResultRequest) -> str:
     found = _result(upload, asked)
     return json.dumps({"result": to_record(found), "command": _command(found)})
 
 
-def view(upload: Upload, asked: Question) -> str:
+def view(upload: Upload, asked: ResultRequest) -> str:
     return json.dumps(chain_view(_chosen(upload, asked)))
 
 
-def silhouettes(upload: Upload, asked: Question) -> str:
+def silhouettes(upload: Upload, asked: ResultRequest) -> str:
     record = to_record(_result(upload, asked), silhouette=True)
     return json.dumps({key: record[key] for key in ("silhouette", "silhouettes")})
 
@@ -145,7 +145,9 @@ def _fresh(method: str) -> dict[str, Any]:
 
 def download(upload: Upload, asked: Download) -> bytes:
     found = _result(upload, asked)
-    extras = Extras(domain_format=asked.domain_format, figures=asked.figures, report=asked.report)
+    extras = ExportOptions(
+        domain_format=asked.domain_format, figures=asked.figures, report=asked.report
+    )
     return zipped(bundle([found], [to_record(found)], extras))
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...arrays import Floats
-from ...evaluation.scores import TITLES
+from ...evaluation.metrics import TITLES
 from .style import ONE_COLUMN, TWO_COLUMNS, canvas, strips
 
 _LABELLED_CELLS = 160

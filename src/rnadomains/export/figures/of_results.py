@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...geometry import principal_components
 from ...segmentation import Segmentation
 from ...segmentation.palette import colour, rgb
-from ..views import contact_cells
+from ..chain_view import contact_cells
 from .style import ONE_COLUMN, TWO_COLUMNS, canvas, draw_strip, number_axis, strips
 
 _IN_LEGEND = 12

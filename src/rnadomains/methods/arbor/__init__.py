@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Doubt, Method, Outcome, Points, one_domain
+from ..base import Method, Outcome, Points, Reliability, one_domain
 from ..parameters import Parameters, declare
 from .model import Model, fitted
 from .parsing import Parser
@@ -54,7 +54,9 @@ def arbor(points: Points, parameters: Arbor, model: Model | None = None) -> Outc
 
 def _undivided(points: Points) -> Outcome:
     confidence = fitted(points.molecule).confidence(np.ones(min(1, len(points))))
-    return replace(one_domain(points), doubt=Doubt(confidence, np.zeros(len(points)), []))
+    return replace(
+        one_domain(points), reliability=Reliability(confidence, np.zeros(len(points)), [])
+    )
 
 
 METHOD = Method(

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats, Ints, parts_of
 from ...geometry import close_pairs
 from ..base import Points, shared
-from ..contacts import Graph, soft_contact, trusted_pairs
+from ..tools.contacts import Graph, soft_contact, trusted_pairs
 
 # Distances are for RNA, in Å. A protein is enlarged until its packing looks alike.
 _SCALE = {"rna": 1.0, "protein": 2.0}

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...arrays import LINKER, Floats, Ints, labels_of, overlaps, renumber
 from ...errors import ParameterError
-from ..base import Doubt, Outcome, Points
+from ..base import Outcome, Points, Reliability
 from .belief import MATCH, Belief
 from .body import BEAD, Body, whole_body
 from .candidates import Candidates
@@ -73,7 +73,8 @@ class Parser:
                 break
         confidence = self._confidence(decisions, labels)
         return Outcome(
-            labels, doubt=Doubt(confidence, _uncertainty(decisions, labels), alternatives)
+            labels,
+            reliability=Reliability(confidence, _uncertainty(decisions, labels), alternatives),
         )
 
     def _candidates(self, body: Body, least: int) -> Candidates:

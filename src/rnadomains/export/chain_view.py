@@ -1,0 +1,52 @@
+"""What the page draws of a chain, whatever its domains."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints
+from ..geometry import principal_components
+from ..segmentation import Numbering
+from ..segmentation.result import contacts_of
+from ..structure import Chain
+from .coordinates import CoordinateWriter
+from .viewer_scripts import is_trace
+
+_MAP_CELLS = 600
+_MOST_ATOMS = 120_000  # beyond this a browser is kept waiting
+
+
+def contact_cells(chain: Chain) -> tuple[int, Ints, Ints]:
+    """The contact map on a grid of at most 600 a side: its size and its filled (row, column)."""
+    size, graph = min(len(chain), _MAP_CELLS), contacts_of(chain)
+    filled = np.zeros((size, size), bool)
+    filled[graph.first * size // len(chain), graph.second * size // len(chain)] = True
+    rows, columns = np.nonzero(filled)
+    return size, rows, columns
+
+
+def chain_view(chain: Chain) -> dict[str, Any]:
+    size, rows, columns = contact_cells(chain)
+    return {
+        "names": Numbering(chain.residues).names,
+        "sequence": chain.sequence,
+        "plane": principal_components(chain.coordinates).round(1).tolist(),
+        "contacts": {"size": size, "cells": (rows * size + columns).tolist()},
+        "structure": CoordinateWriter(_drawable(chain)).mmcif("chain") if chain.atoms else None,
+    }
+
+
+def _drawable(chain: Chain) -> Chain:
+    """Mol* draws a tube through phosphates or Cα alone, so reduced models pose as those."""
+    assert chain.atoms is not None
+    if not is_trace(chain) and len(chain.atoms) <= _MOST_ATOMS:
+        return chain
+    name, count = b"P" if chain.molecule == "rna" else b"CA", len(chain)
+    atoms = replace(
+        chain.atoms[chain.first_atoms],
+        name=np.full(count, name, "S8"),
+        element=np.full(count, name[:1], "S8"),
+        position=chain.coordinates,
+    )
+    return replace(chain, atoms=atoms, residue_of_atom=np.arange(count))

@@ -1,0 +1,1 @@
+"""The methods of RNA3DClust, BiHC, UniDoc and DomGen, and the usual clustering methods."""
