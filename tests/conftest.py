@@ -77,3 +77,10 @@ def repository():
 def server():
     with serving() as address:
         yield address
+
+
+@pytest.fixture
+def models(tmp_path):
+    for seed in range(40):
+        write_pdb(tmp_path / "models" / f"run{seed % 2}" / f"m{seed // 2}.pdb", three_lobes(seed))
+    return tmp_path / "models"

@@ -28,10 +28,10 @@ RIBOSE = {
 DEOXYRIBOSE = {name: offset for name, offset in RIBOSE.items() if name != "O2'"}
 
 
-def manifest():
+def manifest(folder="files"):
     if not DATA.is_dir():
         return []
-    with (DATA / "files" / "manifest.tsv").open() as stream:
+    with (DATA / folder / "manifest.tsv").open() as stream:
         return list(csv.DictReader(stream, delimiter="\t"))
 
 
@@ -59,6 +59,12 @@ def residue(name, number, at, atoms=RIBOSE, chain="A", record="ATOM", altloc=" "
         f"{record:<6}##### {' ' + atom if len(atom) < 4 else atom:<4}{altloc}{name:>3}{chain:>2}"
         f"{digits:>4}{code}   {x:8.3f}{y:8.3f}{z:8.3f}  1.00{b:6.2f}"
         for atom, (x, y, z) in ((atom, at + offset) for atom, offset in atoms.items())
+    ]
+
+
+def strand(names, first=1, at=0, **options):
+    return [
+        line for i, name in enumerate(names) for line in residue(name, first + i, at + i, **options)
     ]
 
 

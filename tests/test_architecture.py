@@ -4,12 +4,14 @@ import ast
 from importlib.util import resolve_name
 
 LAYERS = [
-    {"errors", "arrays", "version", "atomic", "text"},
+    {"errors", "arrays", "version", "records"},
+    {"atomic", "text"},
     {"geometry", "ledger", "parallel"},
     {"structure", "methods"},
     {"segmentation"},
     {"evaluation"},
     {"export"},
+    {"output"},
     {"batch"},
     {"web"},
     {"cli"},

@@ -13,13 +13,6 @@ from rnadomains import benchmark, split_many, tune
 from rnadomains.parallel import Crash, map_in_order
 
 
-@pytest.fixture
-def models(tmp_path):
-    for seed in range(40):
-        write_pdb(tmp_path / "models" / f"run{seed % 2}" / f"m{seed // 2}.pdb", three_lobes(seed))
-    return tmp_path / "models"
-
-
 def records(batch):
     return [record for item in batch for record in item.results]
 
@@ -134,7 +127,7 @@ def cluster(tmp_path_factory):
     try:
         with Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-        yield address, processes[1]
+        yield address, processes[1], processes[0]
     finally:
         for process in processes:
             process.kill()
@@ -142,7 +135,7 @@ def cluster(tmp_path_factory):
 
 
 def test_same_results_serially_pooled_and_on_dask(models, cluster, monkeypatch):
-    address, worker = cluster
+    address, worker, _ = cluster
     monkeypatch.chdir(models)
     serial = records(split_many(".", jobs=1))
     assert records(split_many(".", jobs=2)) == serial
@@ -157,3 +150,14 @@ def test_same_results_serially_pooled_and_on_dask(models, cluster, monkeypatch):
     (models / "labels.csv").write_text("file,chain,domains\n" + rows)
     assert benchmark("labels.csv", scheduler=address) == benchmark("labels.csv", jobs=1)
     assert tune("labels.csv", "cnm", scheduler=address) == tune("labels.csv", "cnm", jobs=1)
+
+
+def test_lost_scheduler_gives_one_line(models, cluster):
+    address, _, scheduler = cluster
+    command = [sys.executable, "-m", "rnadomains", "split", models, "--scheduler", address]
+    slow = ["--out", models.parent / "out", "--figures", "png"]
+    with subprocess.Popen([*command, *slow], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.readline()
+        scheduler.kill()
+        lines = run.communicate(timeout=120)[1].splitlines()
+    assert (run.returncode, len(lines), b"scheduler was lost" in lines[0]) == (1, 1, True), lines

@@ -1,5 +1,8 @@
 import json
+import lzma
 import shutil
+import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -78,3 +81,44 @@ def test_real_boltz_output(data, tmp_path):
     # On its own the file has B = 1 throughout, and the values in ma_qa_metric_local.
     (alone,) = read(shutil.copy(f"{stem}.cif", tmp_path), molecule="protein")
     np.testing.assert_allclose(alone.plddt, expected, atol=0.06)
+
+
+def test_token_chains_are_matched_by_order(tmp_path):
+    path = write_pdb(tmp_path / "x_model.cif", lobe(), chain="B")
+    other = write_pdb(tmp_path / "other", lobe() + 99, chain="A").read_text()
+    path.write_text(path.read_text().removesuffix("END\n") + other)
+    tokens = {"token_chain_ids": ["A"] * 60 + ["B"] * 60, "token_res_ids": [*range(1, 61)] * 2}
+    tokens["pae"] = np.kron([[2, 30], [30, 9]], np.ones((60, 60))).tolist()
+    (tmp_path / "x_confidences.json").write_text(json.dumps(tokens))
+    assert [(chain.name, chain.pae.mean()) for chain in read(path)] == [("B", 2), ("A", 9)]
+
+
+@pytest.mark.parametrize(
+    ("model", "companion", "key"),
+    [
+        ("x_sample_0.cif", "x_full_data_sample_0.json", "token_pair_pae"),
+        ("x_sample_1_model.cif", "x_sample_1_confidences.json.xz", "pae"),
+        ("x_model.cif.zst", "x_confidences.json.zst", "pae"),
+        ("pred.rank_0.cif", "pae.rank_0.npy", None),
+    ],
+)
+def test_other_predictors(tmp_path, model, companion, key):
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    pae = np.arange(182.0**2).reshape(182, 182)
+    path = alphafold(tmp_path, model, "unused", three_lobes(), pae[2:, 2:])
+    if key:
+        (tmp_path / companion).write_text(json.dumps({key: pae.tolist()}))
+    else:
+        np.save(tmp_path / companion, pae)
+    for file in (path, tmp_path / companion):
+        if library := {".zst": zstd, ".xz": lzma}.get(file.suffix):
+            file.write_bytes(library.compress(file.read_bytes()))
+    (chain,) = read(path)
+    assert (chain.pae.tolist(), chain.plddt.tolist()) == (pae[2:, 2:].tolist(), PLDDT)
+
+
+def test_openfold_companion_without_pae(tmp_path):
+    path = write_pdb(tmp_path / "x_model.cif", lobe())
+    (tmp_path / "x_confidences.json").write_text(json.dumps({"plddt": [77] * 540, "pde": [[1]]}))
+    (chain,) = read(path)
+    assert (chain.pae, set(chain.plddt), chain.notes) == (None, {77}, ())

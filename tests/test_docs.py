@@ -33,7 +33,7 @@ def desk(tmp_path, ribosomal, monkeypatch):
     (tmp_path / "more.txt").write_text("3JBV\n")
     rows = ["file,chain,domains"]
     for index, (start, stop) in enumerate(((0, 300), (560, 880), (930, 1200)), start=1):
-        text = CoordinateWriter(ribosomal).mmcif("part", np.arange(start, stop))
+        text = CoordinateWriter(ribosomal).mmcif("part", np.arange(start, stop)).decode()
         confident = re.sub(r"(\.\d{3} \S+) \S+( \S+ \S+ \d+ A 1\n)", r"\1 85\2", text)
         (tmp_path / "models" / f"part{index}_model.cif").write_text(confident)
         tokens = {

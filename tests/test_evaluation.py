@@ -1,6 +1,8 @@
 import csv
 import itertools
 import json
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from rnadomains.evaluation.labelled import read_labels
 from rnadomains.evaluation.metrics import all_scores
 from rnadomains.evaluation.tuning import assign_folds
 from rnadomains.methods.tools import contacts
+from rnadomains.structure.matching import match_residues
 
 
 @pytest.fixture
@@ -216,7 +219,9 @@ def test_tuning_never_scores_a_chain_with_its_own_pick(table):
 
 
 def test_a_family_is_one_however_it_is_typed(tmp_path):
-    rows = "".join(f"a,A,1-5,{name}\n" for name in ("5S rRNA é", "5s  RRNA e\u0301.", "５S rRNA é"))
+    rows = "".join(
+        f"{name},A,1-5,{name}\n" for name in ("5S rRNA é", "5s  RRNA e\u0301.", "５S rRNA é")
+    )
     (tmp_path / "t.csv").write_text("file,chain,domains,family\n" + rows)
     assert len({example.family for example in read_labels(tmp_path / "t.csv")}) == 1
 
@@ -232,3 +237,93 @@ def test_grid_points_share_the_contact_search(table, monkeypatch):
     monkeypatch.setattr(contacts, "close_pairs", lambda *a: calls.append(1) or search(*a))
     assert len(tune(table, "bihc", jobs=1)["tuning"]["grid"]) == 60
     assert len(calls) == 6
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8-sig"])
+def test_windows_encodings(cli, tmp_path, encoding):
+    write_pdb(tmp_path / "modèle.pdb", three_lobes())
+    Path("list.txt").write_text("modèle.pdb\r\n", encoding)
+    Path("t.csv").write_text(
+        f"file,chain,domains\r\nmodèle.pdb,A,{LOBES.replace('-', '–')}", encoding
+    )
+    Path("r.json").write_text(cli("split", "@list.txt", "--format", "json")[1], encoding)
+    Path("p.json").write_text('{"method": "bihc", "parameters": {}}', encoding)
+    assert benchmark("t.csv", "p.json")["methods"]["p.json"]["iou"] == 1
+    assert cli("score", "r.json", LOBES)[1].count("1.000") == 4
+
+
+def test_rows_are_neither_lost_nor_doubled(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        'id,file,chain,domains,model,notes\n# a comment\n#1,a,A,1-5,,"5 inch\n2,b,A,1-5,,x\n'
+        '3,b,A,1-5,1,again\n4,b,A,1-9,2,"two\nlines"\n5,c,A,1-5,,'
+    )
+    found = [(e.file, e.model, e.row) for e in read_labels(tmp_path / "t.csv")]
+    assert found == [("a", None, 3), ("b", None, 4), ("b", 2, 6), ("c", None, 7)]
+
+
+def test_spilled_domains_and_workbooks_are_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("file;chain;domains;kind\na;A;2-920+1401-1534;921-1400")
+    with pytest.raises(InputError, match="row 2 has more cells"):
+        read_labels(tmp_path / "t.csv")
+    (tmp_path / "t.csv").write_text("file,chain,domains,other\na,A,1-90,1-50")
+    assert read_labels(tmp_path / "t.csv", "other")[0].domains == "1-50"
+    (tmp_path / "t.csv").write_bytes(b"PK\x03\x04")
+    with pytest.raises(InputError, match="xlsx"):
+        read_labels(tmp_path / "t.csv")
+
+
+def test_reference_in_another_numbering_is_refused(tmp_path, ribosomal):
+    result = split(read(write_pdb(tmp_path / "x.pdb", three_lobes(), range(102, 282)))[0])
+    for ranges in ("1-180", "1-120;121-180", "90-269", "102-900"):
+        with pytest.raises(InputError, match=r"ranges run from .* numbered from 102 to 281"):
+            score(result, ranges)
+    assert score(result, "95-161;162-221;222-290")["iou"] == 1
+    for other in (split(ribosomal), split(three_lobes())):
+        with pytest.raises(InputError, match="from 102 to 281, the other"):
+            score(result, other)
+
+
+def test_residues_that_one_side_omits_are_not_scored(lobes, tmp_path):
+    numbers = [number for number in range(1, 181) if number % 6 != 3]
+    entry = {"res": numbers, "cluster": [(number - 1) // 60 for number in numbers]}
+    (tmp_path / "bihc.json").write_text(json.dumps({"x": {"A": entry}}))
+    assert set(score(split(read(lobes)[0]), tmp_path / "bihc.json").values()) == {1}
+
+
+def test_means_are_over_the_same_chains(table, tmp_path):
+    write_pdb(tmp_path / "small.pdb", three_lobes()[:60])
+    table.write_text(table.read_text() + "\nsmall.pdb\tA\t1-60")
+    document = benchmark(table, ["bihc", {"method": "hypersphere", "radius": 60}])
+    counts = [means["chains"] for means in (*document["methods"].values(), document["baseline"])]
+    assert (counts, len(document["errors"])) == ([6, 6, 6], 1)
+
+
+def test_folders_are_compared_in_summary_and_scored(cli, models):
+    status, out, _ = cli("compare", models)
+    assert (status, "40 results in 1 group" in out, "not closeness" in out) == (0, True, True)
+    assert len(out.splitlines()) < 20
+    assert cli("score", models, LOBES)[1].splitlines()[-1].split() == ["Mean", *["1.000"] * 5]
+
+
+def test_matching_follows_the_sequence(data, ribosomal):
+    (other,) = read(data / "files" / "1xnr_16s_duplicate_numbers.cif")
+    ours, theirs = match_residues(ribosomal, other)
+    assert len(ours) > 1400
+    # Both are numbered as E. coli's is.
+    assert (
+        np.mean([ribosomal.residues[a] == other.residues[b] for a, b in zip(ours, theirs)]) > 0.85
+    )
+    chains = [read(path)[0] for path in sorted((data / "paired").glob("[2-6]*.gz"))]
+    for pair in itertools.combinations(chains, 2):
+        with pytest.raises(InputError, match="different molecules"):
+            match_residues(*pair)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_matching_survives_gaps_mutations_and_renumbering(ribosomal, seed):
+    random = np.random.default_rng(seed)
+    kept = np.delete(np.arange(300), (random.integers(280, size=(3, 1)) + np.arange(7)).ravel())
+    letters = np.array(list(ribosomal.sequence))[kept]
+    letters[random.integers(len(kept), size=4)] = "A"
+    copy = SimpleNamespace(residues=[str(900 + n) for n in kept], sequence="".join(letters))
+    assert match_residues(ribosomal, copy)[0].tolist() == kept.tolist()

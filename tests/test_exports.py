@@ -33,7 +33,7 @@ def assert_reads_back(result, folder, **options):
     assert len(paths) == len(result.domains)
     for path, domain in zip(paths, result.domains):
         (back,) = read(path)
-        assert back.name == result.chain.name
+        assert back.name == result.chain.name[: 1 if path.suffix == ".pdb" else None]
         assert back.residues == [result.chain.residues[i] for i in domain.positions]
         own = np.isin(result.chain.residue_of_atom, domain.positions)
         np.testing.assert_allclose(back.atoms.position, result.chain.atoms.position[own], atol=1e-3)
@@ -46,7 +46,14 @@ def test_domain_files_read_back(tmp_path, chain, width):
 
 
 @pytest.mark.parametrize("form", ["cif", "pdb"])
-@pytest.mark.parametrize("name", [row["file"] for row in manifest() if row["rna_chains"] != "-"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        row["file"]
+        for row in manifest()
+        if row["rna_chains"] != "-" and row["also_right"] != "refusal"
+    ],
+)
 def test_real_domain_files_read_back(data, tmp_path, name, form):
     (chain,) = read(data / "files" / name, chain="longest")
     assert_reads_back(striped(chain, 5), tmp_path, domain_format=form)
@@ -101,7 +108,7 @@ def test_chimerax_script(tmp_path):
     script = (tmp_path / "out" / "odd_name_A.cxc").read_text()
     assert "open odd_name_A.cif" in script
     assert (
-        "domain1 #900/A:-3--1,1,2A | (#900 & @@serial_number>=37 & @@serial_number<=45)" in script
+        "domain1 #900/A:-3--1,1,2A | (#900 & @@serial_number>=37 & @@serial_number<=45 )" in script
     )
     assert "domain2 #900/A:2B,3,3-4,114-115,11-12,12A | (" in script
 

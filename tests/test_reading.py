@@ -1,6 +1,7 @@
 import gzip
 import http.server
 import io
+import re
 import threading
 
 import gemmi
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DEOXYRIBOSE, RIBOSE, manifest, pdb_text, residue
+from support import DEOXYRIBOSE, RIBOSE, manifest, pdb_text, residue, strand
 
 import rnadomains
 from rnadomains import InputError, read
@@ -26,17 +27,11 @@ def from_lines(tmp_path):
     return load
 
 
-def strand(names, first=1, at=0, **options):
-    return [
-        line for i, name in enumerate(names) for line in residue(name, first + i, at + i, **options)
-    ]
-
-
 @pytest.mark.parametrize("row", manifest(), ids=lambda row: row["file"])
 def test_real_files_read_as_the_manifest_says(data, row):
     path = data / "files" / row["file"]
-    if row["rna_chains"] == "-":
-        with pytest.raises(InputError, match=r"no RNA chain|no atoms"):
+    if row["rna_chains"] == "-" or row["also_right"] == "refusal":
+        with pytest.raises(InputError, match=r"no RNA chain|no atoms|merge conflict"):
             read(path)
         return
     found = [f"{c.name or '_'}:{len(c)}:{c.residues[0]}..{c.residues[-1]}" for c in read(path)]
@@ -75,7 +70,7 @@ def test_example_is_the_16s_rrna(ribosomal):
 @pytest.mark.parametrize("kind", ["pdb", "cif"])
 def test_format_is_told_by_content_however_it_was_saved(lobes, change, kind):
     clean = read(lobes)[0]
-    content = lobes.read_bytes() if kind == "pdb" else CoordinateWriter(clean).mmcif("x").encode()
+    content = lobes.read_bytes() if kind == "pdb" else CoordinateWriter(clean).mmcif("x")
     (path := lobes.with_name("misnamed.txt")).write_bytes(change(content))
     np.testing.assert_array_equal(read(path)[0].coordinates, clean.coordinates)
 
@@ -205,8 +200,8 @@ def test_bad_files_name_their_cause(lobes, damage, message):
 
 def test_non_finite_mmcif_coordinates_name_the_residue(lobes):
     chain = read(lobes)[0]
-    text = CoordinateWriter(chain).mmcif("x")
-    lobes.write_text(text.replace(" {:.3f} {:.3f} ".format(*chain.coordinates[6, :2]), " ? 0 "))
+    text = CoordinateWriter(chain).mmcif("x").decode()
+    lobes.write_text(re.sub(" {:.3f} +{:.3f} ".format(*chain.coordinates[6, :2]), " ? 0 ", text))
     with pytest.raises(InputError, match="residue 7 has non-finite"):
         read(lobes)
 
@@ -216,7 +211,7 @@ def test_limits(lobes):
     head = "data_x\nloop_\n" + "".join(f"_atom_site.{name}\n" for name in columns.split())
     rows = "".join(f"P A A {number} 0 0 0\n" for number in range(400_000))
     with pytest.raises(InputError, match="400,000 residues"):
-        parse(io.BytesIO((head + rows).encode()))
+        Structure("x", *parse(io.BytesIO((head + rows).encode()))).chains(Selection())
     for content in (lobes.read_bytes(), gzip.compress(lobes.read_bytes())):
         with pytest.raises(InputError, match="limit"):
             parse(io.BytesIO(content), max_bytes=1000)
@@ -235,7 +230,7 @@ def test_damaged_files_give_a_result_or_an_input_error(as_cif, edits):
 
     content = pdb_text(strand("GACU")).encode()
     if as_cif:
-        content = CoordinateWriter(chains(content)[0]).mmcif("x").encode()
+        content = CoordinateWriter(chains(content)[0]).mmcif("x")
     for start, length, insert in edits:
         content = content[:start] + insert + content[start + length :]
     try:

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from .evaluation.tuning import tune
     from .export.document import to_record
     from .export.figures import figure
-    from .export.saving import save, save_figure
     from .methods import METHODS
+    from .output.saving import save, save_figure
     from .segmentation import Domain, Segmentation, editing, split
     from .structure import EXAMPLE, Chain, read
 
@@ -29,7 +29,7 @@ _HOMES = {
     "evaluation.settings": ("load_parameters",),
     "evaluation.tuning": ("tune",),
     "export.document": ("to_record",),
-    "export.saving": ("save", "save_figure"),
+    "output.saving": ("save", "save_figure"),
     "export.figures": ("figure",),
     "methods": ("METHODS",),
     "segmentation": ("Domain", "Segmentation", "editing", "split"),

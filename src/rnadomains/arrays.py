@@ -56,3 +56,13 @@ def nearest_marked(marked: Mask) -> Ints:
     """For every position, the rank among the marked ones of the nearest."""
     positions = np.flatnonzero(marked)
     return np.searchsorted((positions[1:] + positions[:-1]) / 2, np.arange(len(marked)))
+
+
+def jaccard(common: Any, sizes: Any, other_sizes: Any) -> Floats:
+    """Intersection over union, for a table of what each two sets have in common."""
+    return common / np.maximum(sizes[:, None] + other_sizes - common, 1)
+
+
+def ious(one: Ints, other: Ints) -> Floats:
+    """The IoU of each domain of one partition with each of the other."""
+    return jaccard(*overlaps(one, other))

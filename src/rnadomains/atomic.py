@@ -1,26 +1,53 @@
-"""Files that appear whole or not at all."""
+"""Files that appear whole or not at all, and folders that one run has to itself."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+
+from .errors import OutputError
 
 PARTIAL = ".rnadomains-partial-"
 
 
-@contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """A stream that takes the place of `path` once it is closed without an error."""
-    partial = path.with_name(PARTIAL + os.urandom(6).hex())
+def partial_name() -> str:
+    return PARTIAL + os.urandom(6).hex()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    partial = path.with_name(partial_name())
     try:
-        with partial.open("xb") as stream:
-            yield stream
+        partial.write_bytes(content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    with whole_file(path) as stream:
-        stream.write(content)
+def remove_partial(folder: Path, names: list[str]) -> None:
+    """What a stopped run left among these entries of the folder."""
+    for name in names:
+        if name.startswith(PARTIAL):
+            shutil.rmtree(folder / name, ignore_errors=True)
+            (folder / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The lock ends with the process, however that ends."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".rnadomains.lock", thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise OutputError(
+            f"{folder} is busy: another run is writing there; wait for it, or choose another folder"
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.unlink(lock.lock_file)
+        lock.release()

@@ -67,6 +67,7 @@ class Pool:
 
         self.workers = workers
         self.crashes: tuple[type[BaseException], ...] = (BrokenProcessPool,)
+        self.losses: tuple[type[BaseException], ...] = ()
         self._executor: Any = None
 
     def submit(self, function: Callable[..., Any], *args: Any) -> Any:
@@ -99,8 +100,11 @@ def _follow_parent(parent: int) -> None:
 
 class _Cluster:
     def __init__(self, address: str) -> None:
+        from concurrent.futures import CancelledError
+
         try:
             from distributed import Client, KilledWorker
+            from distributed.client import ClosedClientError
         except ImportError as error:
             raise InputError('a scheduler needs the dask extra: pip install ".[dask]"') from error
         try:
@@ -110,6 +114,7 @@ class _Cluster:
                 f"no Dask scheduler answers at {address}; start one with `dask scheduler`"
             ) from error
         self.crashes: tuple[type[BaseException], ...] = (KilledWorker,)
+        self.losses: tuple[type[BaseException], ...] = (CancelledError, ClosedClientError, OSError)
         # Workers of a job queue may still be waiting for their nodes.
         self.workers = max(16, sum(self._client.nthreads().values()))
 
@@ -150,6 +155,10 @@ def _distribute(
                 results = [_alone(function, item, pool) for item in items[waiting[0] :][:size]]
             waiting.popleft()
             yield from results
+    except pool.losses as error:
+        raise InputError(
+            "the Dask scheduler was lost; start it again, and a rerun does what is missing"
+        ) from error
     finally:
         pool.close()
 

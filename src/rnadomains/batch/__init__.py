@@ -1,7 +1,7 @@
 """Many inputs: finding them, splitting each, and resuming where a run stopped."""
 
-from .inputs import read_list
+from .inputs import expand, read_list
 from .job import FileResult
-from .run import Batch, split_many
+from .run import Batch, over_inputs, split_many
 
-__all__ = ["Batch", "FileResult", "read_list", "split_many"]
+__all__ = ["Batch", "FileResult", "expand", "over_inputs", "read_list", "split_many"]

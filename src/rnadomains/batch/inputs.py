@@ -5,24 +5,37 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ..errors import InputError
 from ..export.bundle import safe_stem
-from ..ledger import MANIFEST, Folder, digest
+from ..ledger import MANIFEST, Ledger
+from ..output.entries import source_id
+from ..output.folder import ResultFolder
+from ..structure.compression import ENDING
+from ..structure.reading import locate
+from ..text import read_text
 
-_STRUCTURE_NAME = re.compile(r"[^.].*\.(pdb\d*|ent|cif|mmcif|bcif|gro)(\.gz)?", re.IGNORECASE)
+Source = str | os.PathLike[str]
+_STRUCTURE_NAME = re.compile(rf"(?i)[^.].*\.(pdb\d*|ent|pqr|cif|mmcif|bcif|gro){ENDING}?")
 
 
 def read_list(path: Path) -> list[str]:
     """An input per line; # starts a comment line. Paths may be relative to the list."""
-    lines = path.read_text("utf-8-sig", errors="surrogateescape").splitlines()
-    names = [name for line in lines if (name := line.strip().strip('"')) and name[0] != "#"]
-    return [str(path.parent / n) if os.path.exists(path.parent / n) else n for n in names]
+    names = []
+    for line in read_text(path).splitlines():
+        name = line.strip().strip("\"'")
+        if name and os.path.exists(path.parent / name):
+            names.append(str(path.parent / name))
+        elif name and (name[0] != "#" or os.path.exists(name)):
+            names.append(name)
+    return names
 
 
-def expand(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
+def expand(inputs: Source | Iterable[Source]) -> list[str]:
     """Folders give their structure files, at any depth. An input named twice counts once."""
     found: dict[str, str] = {}
-    for given in [os.fspath(item) for item in inputs]:
-        files = dict(_walk(given))
+    listed = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    for given in [os.fspath(item) for item in listed]:
+        files = dict(_walk(given, set())) if os.path.isdir(given) else {}
         # What we wrote is no input, unless the folder holds nothing else.
         # A folder with no structure at all stays as it is, to be reported.
         for source in [file for file, ours in files.items() if not ours] or files or [given]:
@@ -30,36 +43,47 @@ def expand(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
     return list(found.values())
 
 
-def _walk(top: str) -> Iterator[tuple[str, bool]]:
-    """Each structure file, and whether an earlier run wrote it."""
-    for folder, subfolders, names in os.walk(top):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        ours = Folder(Path(folder)).names if MANIFEST in names else set()
-        for name in filter(_STRUCTURE_NAME.fullmatch, sorted(names)):
-            yield os.path.join(folder, name), name in ours
+def _walk(folder: str, seen: set[str]) -> Iterator[tuple[str, bool]]:
+    """Each structure file, and whether an earlier run wrote it. Links are followed, once."""
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        yield folder, False  # to be reported
+        return
+    ours = set(Ledger(Path(folder)).names) if any(e.name == MANIFEST for e in entries) else set()
+    folders = [e for e in entries if os.path.isdir(e) and not e.name.startswith(".")]
+    for entry in entries:
+        if _STRUCTURE_NAME.fullmatch(entry.name) and not os.path.isdir(entry):
+            yield entry.path, entry.name in ours
+    for entry in sorted(folders, key=os.path.islink):
+        yield from _walk(entry.path, seen)
 
 
-def identity(source: str, out: Path, directory: str = "") -> str:
-    """Which input this is, wherever the run starts from, also after both have moved together."""
-    path = os.path.join(directory, source)
-    return digest(
-        os.fsencode(os.path.relpath(path, out) if os.path.exists(path) else source.lower())
-    )
+def file_of(source: str, directory: str = "") -> Path:
+    """The file behind one of `expand`'s inputs."""
+    path = locate(source, directory)
+    if path.is_dir():
+        os.listdir(path)  # says so if it cannot be read
+        raise InputError("the folder has no .pdb, .cif, .bcif or .gro file; name the files")
+    return path
 
 
 def folder_names(sources: list[str], out: Path) -> list[str]:
     """Each input's folder: its stem, with a suffix where another input has or had that name."""
-    existing = {entry.name.lower(): entry.name for entry in out.iterdir()}
+    existing = {name.lower(): name for name in os.listdir(out)}
     taken: set[str] = set()
     names = []
     for source in sources:
-        name, own = safe_stem(source), identity(source, out)
+        name, own = safe_stem(source), source_id(source, out)
         suffixed = f"{name}-{own[:8]}"
         if suffixed.lower() in existing or name.lower() in taken:
             name = suffixed
         elif name.lower() in existing:
             there = out / existing[name.lower()]
-            if not there.is_dir() or Folder(there).notes.get("source", own) != own:
+            if not there.is_dir() or not ResultFolder(there).is_for(own):
                 name = suffixed
         taken.add(name.lower())
         names.append(name)

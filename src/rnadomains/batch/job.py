@@ -1,22 +1,23 @@
 """What a worker does with one input."""
 
 import hashlib
-import json
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, explain
-from ..export.bundle import RESULT_FILE, ExportOptions, bundle
-from ..export.document import Record, to_record
-from ..ledger import Folder, digest
-from ..segmentation import split_each
-from ..structure import Selection, load
+from ..errors import explain
+from ..export.bundle import ExportOptions
+from ..export.document import to_record
+from ..ledger import Change, digest
+from ..output.entries import source_id
+from ..output.folder import ResultFolder, Run
+from ..records import Failure, Record
+from ..segmentation import Recipe, Segmentation
+from ..structure import Selection, read_chains
 from ..structure.confidence import companions
-from ..structure.reading import locate
 from ..version import VERSION
-from .inputs import identity
+from .inputs import file_of
 
 
 @dataclass(frozen=True)
@@ -29,54 +30,67 @@ class FileResult:
     folder: Path | None = None
     reused: bool = False  # read back from an earlier run's output
 
+    @property
+    def failures(self) -> list[Failure]:
+        return [{"file": self.file, "message": message} for message in self.errors]
+
 
 @dataclass(frozen=True)
 class Job:
     selection: Selection
-    method: str
-    parameters: dict[str, Any]
-    extras: ExportOptions
+    recipe: Recipe
+    options: ExportOptions
     directory: str  # what paths are relative to; a cluster's workers start elsewhere
 
-    def __call__(self, task: tuple[str, Path | None]) -> FileResult:
-        source, folder = task
+    def __call__(self, task: tuple[str, Path | None]) -> tuple[FileResult, Change | None]:
+        """The files are only got ready: the run that holds the folder's lock moves them in."""
+        source, target = task
         try:
-            return self._run(source, folder)
+            return self._write(source, target) if target else (self._split(source)[0], None)
         except Exception as error:
-            return FileResult(source, errors=[explain(error)])
+            return FileResult(source, errors=[explain(error)]), None
 
-    def _run(self, source: str, target: Path | None) -> FileResult:
-        path = locate(source, self.directory)
-        if path.is_dir():
-            raise InputError("the folder has no .pdb, .cif, .bcif or .gro file; name the files")
-        folder = Folder(Path(self.directory, target)) if target else None
-        key = self._key(path) if folder and path.is_file() else None
-        if key and folder and folder.notes.get("key") == key and self._is_done(folder):
-            stored = json.loads((folder.path / RESULT_FILE).read_bytes())
-            records = [record | {"file": source} for record in stored["results"]]
-            return FileResult(source, records, folder=target, reused=True)
+    def _split(self, source: str) -> tuple[FileResult, list[Segmentation]]:
+        try:
+            chains = read_chains(file_of(source, self.directory), self.selection, source)
+            results, errors = self.recipe.split_each(chains)
+            records = [to_record(result, self.options.silhouette) for result in results]
+        except Exception as error:
+            return FileResult(source, errors=[explain(error)]), []
+        return FileResult(source, records, errors), results
 
-        chains = load(path, name=source).chains(self.selection)
-        results, errors = split_each(chains, self.method, self.parameters)
-        records = [to_record(result, self.extras.silhouette) for result in results]
-        if folder and results:
-            folder.write(
-                bundle(results, records, self.extras),
-                prune=True,
-                source=identity(source, folder.path.parent, self.directory),
-                key=None if errors else key,
-            )
-        return FileResult(source, records, errors, target if results else None)
+    def _write(self, source: str, target: Path) -> tuple[FileResult, Change | None]:
+        folder = ResultFolder(Path(self.directory, target).resolve())
+        run = self._run(source, folder)
+        if run.input and (stored := folder.finished(run, self.options)):
+            for record in stored:
+                record["file"] = source
+            return FileResult(source, stored, folder=target, reused=True), None
+        item, results = self._split(source)
+        if not results and not folder.entries:
+            return item, None
+        sources = [source_id(source, folder.path.parent, self.directory)] * len(results)
+        run = replace(run, errors=item.failures)
+        change, _ = folder.stage(results, item.results, sources, self.options, run)
+        return replace(item, folder=target if results else None), change
 
-    @staticmethod
-    def _is_done(folder: Folder) -> bool:
-        return bool(folder.notes.get("complete")) and folder.is_intact()
+    def _run(self, source: str, folder: ResultFolder) -> Run:
+        """Which kinds of file are wanted is left out: those are looked for in the folder."""
+        options = replace(self.options, domain_format="cif", figures=None, report=False)
+        about: list[Any] = [VERSION, os.path.basename(source), self.selection, self.recipe, options]
+        settings = digest(os.fsencode(repr(about)))
+        try:
+            path = file_of(source, self.directory)
+            files = [path, *companions(path)]
+            if not path.is_file():  # a pipe can be read only once
+                return Run()
+            stats = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(os.stat, files)]
+            checksum = folder.checksum_at(repr(stats)) or digest(b"".join(map(_checksum, files)))
+        except (OSError, ValueError):  # reading it will say why
+            return Run()
+        return Run(checksum, repr(stats), settings)
 
-    def _key(self, path: Path) -> str:
-        """Changes whenever the input, its companions or the settings do."""
-        settings = (VERSION, path.name, self.selection, self.method, self.parameters, self.extras)
-        parts = [os.fsencode(repr(settings))]
-        for file in (path, *companions(path).values()):
-            with file.open("rb") as stream:
-                parts.append(hashlib.file_digest(stream, "sha256").digest())
-        return digest(b"".join(parts))
+
+def _checksum(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

@@ -1,25 +1,27 @@
 """A run over many inputs."""
 
 import os
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from ..export.bundle import ExportOptions, domain_file, encode, result_names
-from ..export.document import Record
-from ..export.tables import COLUMNS, piece_rows, tsv_lines
-from ..ledger import Folder
-from ..methods import get_method, make_parameters
+from ..errors import explain
+from ..export.bundle import ExportOptions
+from ..ledger import Change
+from ..output.summary import Summary, own_summary
 from ..parallel import Crash, map_in_order
+from ..records import Failure
+from ..segmentation import Recipe
 from ..structure import Selection
-from .inputs import expand, folder_names
+from .inputs import Source, expand, file_of, folder_names
 from .job import FileResult, Job
 
-SUMMARY_FILE = "summary.tsv"
-_SUMMARY_COLUMNS = (*COLUMNS, "domain_file", "note", "error")
-Source = str | os.PathLike[str]
+T = TypeVar("T")
+Finished = tuple[FileResult, Change | None]
 
 
 @dataclass(frozen=True)
@@ -37,38 +39,39 @@ class Batch:
 
     def __iter__(self) -> Iterator[FileResult]:
         if self.out is None:
-            yield from self._results([None] * len(self))
+            yield from (item for item, _ in self._finished([None] * len(self)))
             return
-        self.out.mkdir(parents=True, exist_ok=True)
-        top = Folder(self.out)
-        top.check([SUMMARY_FILE])
-        summary = [tsv_lines([], _SUMMARY_COLUMNS)]
-        try:
-            for item in self._results([self.out / n for n in folder_names(self.sources, self.out)]):
-                summary.append(tsv_lines(self._summary_rows(item), _SUMMARY_COLUMNS, header=False))
-                yield item
-        finally:
-            if summary[1:]:
-                top.write({SUMMARY_FILE: encode("".join(summary))})
+        with own_summary(self.out) as summary:
+            folders = [self.out / name for name in folder_names(self.sources, summary.path)]
+            waiting: list[Finished] = []
+            try:
+                with closing(self._finished(folders)) as finished:
+                    for item, change in finished:
+                        waiting.append((item, change))
+                        if item.reused and not waiting[1:]:
+                            yield waiting.pop()[0]
+                        elif time.monotonic() >= summary.due:
+                            yield from _commit(summary, waiting)
+            finally:
+                last = _commit(summary, waiting)
+        yield from last
 
-    def _results(self, folders: Iterable[Path | None]) -> Iterator[FileResult]:
+    def _finished(self, folders: Iterable[Path | None]) -> Generator[Finished, None, None]:
         tasks = list(zip(self.sources, folders))
         with closing(map_in_order(self.job, tasks, self.jobs, self.scheduler)) as outcomes:
-            for source, item in zip(self.sources, outcomes):
-                yield FileResult(source, errors=[item.message]) if isinstance(item, Crash) else item
+            for source, outcome in zip(self.sources, outcomes):
+                if isinstance(outcome, Crash):
+                    outcome = FileResult(source, errors=[outcome.message]), None
+                yield outcome
 
-    def _summary_rows(self, item: FileResult) -> Iterator[Record]:
-        extras = self.job.extras
-        for record, name in zip(item.results, result_names(item.results, extras)):
-            rows = list(piece_rows(record, extras.keep))
-            # A chain that --keep leaves nothing of still shows why, if that is known.
-            for row in rows or [{"file": item.file}] * bool(record["notes"]):
-                row["note"] = "; ".join(record["notes"])
-                if item.folder and "domain" in row:
-                    file = domain_file(name, row["domain"], extras)
-                    row["domain_file"] = f"{item.folder.name}/{file}"
-                yield row
-        yield from ({"file": item.file, "error": message} for message in item.errors)
+
+def _commit(summary: Summary, waiting: list[Finished]) -> list[FileResult]:
+    finished, waiting[:] = waiting[:], []
+    summary.commit(
+        [change for _, change in finished if change],
+        [failure for item, change in finished if not change for failure in item.failures],
+    )
+    return [item for item, _ in finished]
 
 
 def split_many(
@@ -93,10 +96,28 @@ def split_many(
     def take(kind: Any) -> dict[str, Any]:
         return {f.name: options.pop(f.name) for f in fields(kind) if f.name in options}
 
-    selection, extras = Selection(**take(Selection)), ExportOptions.of(**take(ExportOptions))
-    chosen = get_method(method)
-    parameters = make_parameters(chosen, selection.molecule, options).as_dict()
-    folder = None if out is None else Path(out)
-    sources = expand([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
-    job = Job(selection, chosen.name, parameters, extras, os.getcwd())
-    return Batch(sources, job, folder, jobs, scheduler)
+    selection, exports = Selection(**take(Selection)), ExportOptions.of(**take(ExportOptions))
+    job = Job(selection, Recipe.of(method, selection.molecule, **options), exports, os.getcwd())
+    return Batch(expand(inputs), job, None if out is None else Path(out), jobs, scheduler)
+
+
+def over_inputs(
+    work: Callable[[Path, str], T], sources: list[str], jobs: int | None, scheduler: str | None
+) -> tuple[list[T], list[Failure]]:
+    """`work(path, name)` for each input. One that fails does so alone."""
+    done: list[T] = []
+    errors: list[Failure] = []
+    attempts = map_in_order(partial(_attempt, work, os.getcwd()), sources, jobs, scheduler)
+    for source, outcome in zip(sources, attempts):
+        if isinstance(outcome, Crash):
+            errors.append({"file": source, "message": outcome.message})
+        else:
+            done.append(outcome)
+    return done, errors
+
+
+def _attempt(work: Callable[[Path, str], T], directory: str, source: str) -> T | Crash:
+    try:
+        return work(file_of(source, directory), source)
+    except Exception as error:
+        return Crash(explain(error))

@@ -11,12 +11,13 @@ from ..export.tables import tsv_lines
 from . import options
 from .terminal import printable, progress_bar, report_errors, table
 
-_ROW_COLUMNS = ("file", "chain", "kind", "length", "reference_domains", "method", *SCORES)
+_ROW_COLUMNS = ("file", "chain", "kind", "length", "reference_domains", "method", *SCORES, "model")
 
 
 @click.command("benchmark", cls=options.WithMethodFlags)
 @click.argument("labels")
 @options.methods
+@click.option("--column", default="domains", metavar="NAME", help="Has the reference domains.")
 @options.molecule
 @options.output_format("text", "json", "tsv")
 @options.workers
@@ -24,7 +25,7 @@ _ROW_COLUMNS = ("file", "chain", "kind", "length", "reference_domains", "method"
 def command(labels: str, methods: tuple[str, ...], form: str, **given: Any) -> int:
     """Score methods on a labelled set.
 
-    LABELS is a table with the columns file, chain and domains, and optionally kind and family.
+    LABELS is a table with the columns file, chain and domains; kind, family and model are optional.
     Text shows the means; tsv, a row per chain and method; json, both.
     """
     parameters = options.take_parameters(given)
@@ -42,7 +43,8 @@ def command(labels: str, methods: tuple[str, ...], form: str, **given: Any) -> i
             )
             for group in document["baseline"]["groups"]
         ]
-        click.echo("\n\n".join([*sections, "Means, with 95% bootstrap intervals."]))
+        note = "Means over the chains that every method split, with 95% bootstrap intervals."
+        click.echo("\n\n".join([*sections, note]))
     return report_errors(document["errors"])
 
 

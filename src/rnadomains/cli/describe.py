@@ -3,18 +3,19 @@
 import textwrap
 from typing import Any
 
-from ..export.document import Record
+from ..records import Record
 from ..segmentation.notebook import SHOWN_MEASURES
+from ..structure import shown_id
 from .terminal import bold, printable, strip, strip_width, swatch, table
 
 _LISTED = 8
 
 
-def describe(record: Record) -> str:
+def describe(record: Record, name: str) -> str:
     residues, domains = record["residues"], record["domains"]
     unit = "nt" if record["molecule"] == "rna" else "residues"
     title = (
-        f"{printable(record['file'])}  chain {printable(record['chain']) or '_'}  "
+        f"{printable(name)}  chain {printable(shown_id(record['chain']))}  "
         f"model {record['model']}  {len(residues)} {unit}  "
         f"{len(domains)} domain{'s' * (len(domains) != 1)} by {record['method']}"
     )

@@ -1,16 +1,17 @@
 """Options that several commands share. A method's flags come from its declarations."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..errors import InputError
-from ..ledger import folder_of
+from ..batch import read_list
+from ..ledger import ledger_of
 from ..methods import DEFAULT, METHODS, Parameter
 from ..methods.parameters import is_shared
-from ..structure import MOLECULES, Chain, read
+from ..structure import MOLECULES
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -70,24 +71,38 @@ methods = click.option(
 )
 
 
+def _quiet_dask(context: click.Context, option: click.Parameter, address: str | None) -> str | None:
+    """Dask logs a traceback for each thing that we report in a line."""
+    if address:
+        import logging
+
+        logging.disable(logging.ERROR)
+    return address
+
+
 def _figure_file(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
     """Refuse a name that cannot be written before the work starts, not after it."""
     if name:
-        from ..export.saving import figure_format
+        from ..output.saving import figure_format
 
         figure_format(Path(name))
-        folder_of(Path(name)).check([Path(name).name])
+        ledger_of(Path(name)).check([Path(name).name])
     return name
 
 
 figure = click.option(
     "--figure", metavar="FILE", callback=_figure_file, help="Also draw it, as .svg, .png or .pdf."
 )
+lists = click.option(
+    "--list", "lists", multiple=True, metavar="FILE", help="Inputs, one per line. Also: @FILE."
+)
 workers = _together(
     click.option(
         "--jobs", type=click.IntRange(1), metavar="N", help="Processes. Default: all cores."
     ),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."),
+    click.option(
+        "--scheduler", metavar="ADDRESS", callback=_quiet_dask, help="Run on this Dask scheduler."
+    ),
 )
 method_flags = _together(
     *(
@@ -119,12 +134,13 @@ class WithMethodFlags(click.Command):
             formatter.write_dl(rows)
 
 
-def read_selected(source: str, selection: dict[str, Any]) -> list[Chain]:
-    """The chains that the `selection` options ask for. An error says which input it is about."""
-    try:
-        return read(source, **selection)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from error
+def listed(inputs: Sequence[str], lists: Sequence[str]) -> list[str]:
+    """The inputs, with those that @FILE and --list name."""
+    sources = []
+    for name in inputs:
+        is_list = name.startswith("@") and not os.path.exists(name)
+        sources += read_list(Path(name[1:])) if is_list else [name]
+    return sources + [source for name in lists for source in read_list(Path(name))]
 
 
 def take_parameters(options: dict[str, Any]) -> dict[str, Any]:

@@ -1,29 +1,28 @@
 """rnadomains split"""
 
-import os
+import json
 import sys
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import Any
 
 import click
 
-from ..batch import Batch, read_list, split_many
+from ..batch import Batch, split_many
 from ..export.bundle import DOMAIN_FORMATS, FIGURE_FORMATS
-from ..export.document import Record, json_parts
+from ..export.document import json_parts
 from ..export.tables import COLUMNS, MEASURES, kept_domains, piece_rows, tsv_lines
+from ..records import Failure, Record
 from ..structure import EXAMPLE
 from . import options
 from .describe import describe
-from .terminal import progress_bar, report_errors, say
+from .terminal import outliving_readers, progress_bar, report_errors, say
 
 
 @click.command("split", cls=options.WithMethodFlags)
 @click.argument("inputs", nargs=-1)
 @click.option("--example", is_flag=True, help="Split the 16S rRNA of PDB entry 3JBV.")
-@click.option(
-    "--list", "lists", multiple=True, metavar="FILE", help="Inputs, one per line. Also: @FILE."
-)
+@options.lists
 @options.method
 @options.parameter_file
 @options.selection
@@ -51,45 +50,45 @@ def command(
 
     INPUTS are PDB, mmCIF, BinaryCIF or .gro files (gzipped or not), folders of them, or PDB ids.
     """
-    sources = [str(EXAMPLE)] * example
-    for name in inputs:
-        is_list = name.startswith("@") and not os.path.exists(name)
-        sources += read_list(Path(name[1:])) if is_list else [name]
-    sources += [source for name in lists for source in read_list(Path(name))]
+    sources = [str(EXAMPLE)] * example + options.listed(inputs, lists)
     if not sources:
         raise click.UsageError("nothing to split; give a file, a folder or a PDB id, or --example")
     if (given["figures"] or given["report"]) and not given["out"]:
         raise click.UsageError("--figures and --report write files; add --out DIR")
     batch = split_many(sources, **options.one_method(given), **given)
 
-    errors: list[Record] = []
+    errors: list[Failure] = []
     records = _records(batch, errors, notes=form != "text")
-    if form == "json":
-        sys.stdout.writelines(json_parts(records, errors))
-    elif form == "tsv":
-        sys.stdout.write(tsv_lines([], COLUMNS))
-        for record in records:
-            sys.stdout.write(
-                tsv_lines(piece_rows(record, batch.job.extras.keep), COLUMNS, header=False)
-            )
-    else:
-        for record in records:
-            if example and record["file"] == str(EXAMPLE):
-                record["file"] = "16S rRNA (PDB 3JBV)"
-            click.echo(describe(record))
-    sys.stdout.flush()
+    with outliving_readers(batch.out is not None), closing(records):
+        for text in _texts(records, errors, form, batch):
+            click.echo(text, nl=False)
     return int(bool(errors))
 
 
-def _records(batch: Batch, errors: list[Record], notes: bool) -> Iterator[Record]:
+def _texts(
+    records: Iterator[Record], errors: list[Failure], form: str, batch: Batch
+) -> Iterator[str]:
+    if form == "json":
+        yield from json_parts(map(json.dumps, records), errors)
+        return
+    if form == "tsv":
+        yield tsv_lines([], COLUMNS)
+    for record in records:
+        if form == "tsv":
+            yield tsv_lines(piece_rows(record, batch.job.options.keep), COLUMNS, header=False)
+        else:
+            name = "16S rRNA (PDB 3JBV)" if record["file"] == str(EXAMPLE) else record["file"]
+            yield describe(record, name) + "\n"
+
+
+def _records(batch: Batch, errors: list[Failure], notes: bool) -> Generator[Record, None, None]:
     written = reused = failed = 0
-    keep, domains, kept = batch.job.extras.keep, 0, 0
+    keep, domains, kept = batch.job.options.keep, 0, 0
     measured: set[str] = set()
     with progress_bar("Splitting") as advance:
         for done, item in enumerate(batch, start=1):
-            new = [{"file": item.file, "message": message} for message in item.errors]
-            failed += report_errors(new)
-            errors += new
+            failed += report_errors(item.failures)
+            errors += item.failures
             written += bool(item.folder) and not item.reused
             reused += item.reused
             for note in dict.fromkeys(
@@ -101,7 +100,9 @@ def _records(batch: Batch, errors: list[Record], notes: bool) -> Iterator[Record
             for record in item.results:
                 domains += len(record["domains"])
                 kept += len(kept_domains(record, keep))
-                measured |= {k for d in record["domains"][:1] for k in MEASURES if d[k] is not None}
+                measured |= {
+                    k for d in record["domains"][:1] for k in MEASURES if d.get(k) is not None
+                }
                 yield record
             advance(done, len(batch))
     if keep:

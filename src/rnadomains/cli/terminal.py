@@ -6,10 +6,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TextIO, cast
 
 import click
 
+from ..records import Failure
 from ..segmentation.palette import rgb
 
 _SYMBOLS = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -69,7 +70,41 @@ def say(message: str) -> None:
     click.echo(clear + printable(message), err=True)
 
 
-def report_errors(errors: Sequence[dict[str, Any]]) -> int:
+class _Unread:
+    """A stream that goes on taking text after its reader has left."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self._stream, name)
+        if name not in ("write", "flush"):
+            return member
+
+        def tolerant(*text: str) -> Any:
+            try:
+                return member(*text)
+            except BrokenPipeError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+                return member(*text)
+
+        return tolerant
+
+
+@contextmanager
+def outliving_readers(needed: bool) -> Iterator[None]:
+    """With `needed`, `| head` does not stop the work, because there are files to write."""
+    streams = sys.stdout, sys.stderr
+    if needed:
+        sys.stdout, sys.stderr = (cast(TextIO, _Unread(stream)) for stream in streams)
+    try:
+        yield
+        sys.stdout.flush()
+    finally:
+        sys.stdout, sys.stderr = streams
+
+
+def report_errors(errors: Sequence[Failure]) -> int:
     """Print them, and return the exit status."""
     for error in errors:
         say(f"error: {error['file']}: {error['message']}")

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
+from ..evaluation.documents import Search
 from ..evaluation.metrics import SCORES, TITLES
 from ..evaluation.tuning import tune
-from ..export.saving import save_figure
 from ..methods import get_method
+from ..output.saving import save_figure
 from . import options
 from .terminal import progress_bar, report_errors, say, table
 
@@ -64,7 +65,7 @@ def command(
     return report_errors(document["errors"])
 
 
-def _describe(tuning: dict[str, Any]) -> str:
+def _describe(tuning: Search) -> str:
     best = sorted(tuning["grid"], key=lambda point: -point["score"])[:_SHOWN]
     rows = [[*point["parameters"].values(), f"{point['score']:.3f}"] for point in best]
     low, high = tuning["interval"]

@@ -1,7 +1,5 @@
-"""A labelled set: a table of files, chains and reference domains, as a spreadsheet saves it."""
+"""A labelled set: a table of files, chains and reference domains."""
 
-import csv
-import io
 import os
 import re
 import unicodedata
@@ -13,11 +11,13 @@ from ..errors import InputError
 from ..segmentation import Numbering
 from ..structure import Chain, Selection, load
 from ..structure.reading import locate
+from ..text import read_text
+from .sheet import Sheet, SheetRow
 
-_REQUIRED = ("file", "chain", "domains")
-_OPTIONAL = ("kind", "family")
+_OPTIONAL = ("kind", "family", "model")
 # What spreadsheets make of a range: Feb-03, 1/2/2903, 01.02.24, 2903-01-01, or the day's number.
 _DATE = re.compile(r"[^:]*[^\W\d_]{3}.*|\d+[/.]\d+.*|\d+-\d+-\d+([ T].*)?|\d+")
+_PIECE = re.compile(r"(?:\w+:)?(-?\d{1,9})[A-Za-z]?\s*[-–—−]\s*(?:\w+:)?(-?\d{1,9})[A-Za-z]?")
 
 
 @dataclass(frozen=True)
@@ -27,100 +27,100 @@ class Example:
     domains: str
     kind: str
     family: str
+    model: int | None
     folder: Path
     row: int
 
     def load(self, molecule: str) -> tuple[Chain, Ints]:
         """The chain and its reference labels."""
-        structure = load(locate(self.file, self.folder), name=self.file)
+        structure = load(locate(self.file, self.folder), self.file, first_only=self.model is None)
         try:
-            (chain,) = structure.chains(Selection(self.chain, molecule=molecule))
+            chains = structure.chains(Selection(self.chain, self.model, molecule))
         except InputError:
             # An empty cell, or a letter in the other case, is clear enough if just one chain fits.
-            every = structure.chains(Selection(molecule=molecule))
-            fits = [c for c in every if self.chain.lower() in ("", c.name.lower())]
-            if len(fits) != 1:
+            every = structure.chains(Selection(None, self.model, molecule))
+            chains = [c for c in every if self.chain.lower() in ("", c.name.lower())]
+            if len(chains) != 1:
                 raise
-            (chain,) = fits
-        return chain, Numbering(chain.residues).parse(self.domains)
+        if chains[1:]:
+            raise InputError(f"{self.chain} gives several chains; name one")
+        return chains[0], Numbering(chains[0].residues).parse_reference(self.domains)
 
 
-def read_labels(path: str | os.PathLike[str]) -> list[Example]:
+def read_labels(path: str | os.PathLike[str], column: str = "domains") -> list[Example]:
     """Files are relative to the table. Without a family, each file is its own."""
-    try:
-        text = Path(path).read_text("utf-8-sig", errors="replace")
-        rows, header = _table(text)
-    except (OSError, csv.Error) as error:
-        raise InputError(f"cannot read {path} ({error}); check the file") from error
-    names = [_plain(cell).lower() for cell in rows[header]]
-    for name in (*_REQUIRED, *_OPTIONAL):
-        if names.count(name) > 1:
+    column, folder = column.strip().lower(), Path(path).absolute().parent
+    sheet = Sheet.of(read_text(path), ("file", "chain", column))
+    for name in ("file", "chain", column, *_OPTIONAL):
+        if sheet.names.count(name) > 1:
             raise InputError(f"the table has two columns named {name}; rename one")
-    examples = []
-    first_rows: dict[tuple[str, str], tuple[int, str]] = {}
-    for number, row in enumerate(rows[header + 1 :], start=header + 2):
-        cells = [_plain(cell) for cell in row]
-        values = dict.fromkeys((*_REQUIRED, *_OPTIONAL), "") | dict(zip(names, cells))
-        if not any(cells) or cells[0].startswith("#") or [c.lower() for c in cells] == names:
+    examples: dict[tuple[str, str, int], Example] = {}
+    for row in sheet.rows:
+        values = dict.fromkeys(("file", "chain", column, *_OPTIONAL), "")
+        values |= zip(sheet.names, row.cells)
+        if _is_comment(row, values["file"], values[column], folder):
             continue
-        spilled = cells[names.index("domains") + 1 :][:1] if names[-1] != "domains" else []
-        if any(cells[len(names) :]) or (len(cells) != len(names) and _is_range(spilled)):
-            raise InputError(
-                f"row {number} has more cells than it should; put quotes around its domains"
-            )
-        for name in ("file", "domains"):
-            if not values[name]:
-                raise InputError(f"cell {_address(names, name, number)} ({name}) is empty; fill it")
-        if _DATE.fullmatch(values["domains"]):
-            raise InputError(
-                f"cell {_address(names, 'domains', number)} (row {number}, domains) holds "
-                f"{values['domains']!r}, which is no range and may have been turned into a date; "
-                "format the column as text and type the range again"
-            )
-        file, chain, domains = (values[name] for name in _REQUIRED)
+        _check_cells(sheet, row, values, column)
+        file, model = values["file"], int(float(values["model"])) if values["model"] else None
         kind, family = _group(values["kind"]), _group(values["family"]) or file
-        if first_rows.setdefault((file, chain), (number, domains))[1] != domains:
+        new = Example(
+            file, values["chain"], values[column], kind, family, model, folder, row.number
+        )
+        key = (os.path.normpath(folder / file), new.chain, 1 if model is None else model)
+        if (first := examples.setdefault(key, new)).domains.split() != new.domains.split():
             raise InputError(
-                f"rows {first_rows[file, chain][0]} and {number} give different domains for one "
+                f"rows {first.row} and {row.number} give different domains for one "
                 "chain; put all its domains in one cell, like 1-50;51-89"
             )
-        examples.append(
-            Example(file, chain, domains, kind, family, Path(path).absolute().parent, number)
-        )
     if not examples:
         raise InputError(f"{path} has no rows below its header; add a row per chain")
-    return examples
+    return list(examples.values())
 
 
-def _table(text: str) -> tuple[list[list[str]], int]:
-    """The rows, split at whichever delimiter reveals the header, and the header's index."""
-    missing = set(_REQUIRED)
-    for delimiter in "\t,;":
-        rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-        for index, row in enumerate(rows):
-            missing = min(missing, set(_REQUIRED) - {_plain(cell).lower() for cell in row}, key=len)
-            if not missing:
-                return rows, index
-    raise InputError(
-        f"found no column named {' or '.join(sorted(missing))}; the table needs a header with "
-        "file, chain and domains, and must be CSV or tab-separated text in UTF-8"
-    )
+def _is_comment(row: SheetRow, file: str, domains: str, folder: Path) -> bool:
+    """ "#1" in a column of ids, or a file of such a name, starts no comment."""
+    if not row.cells[0].startswith("#"):
+        return False
+    if not _PIECE.search(domains):
+        return True
+    if row.cells[0] == file:
+        return not os.path.exists(folder / file) and not re.match(r"#\d+\b(?!\.)", file)
+    return not re.match(r"#\s*\d|#\S", row.cells[0])
 
 
-def _plain(cell: str) -> str:
-    """A leading apostrophe is how people keep a range from becoming a date."""
-    return cell.strip().removeprefix("'")
+def _check_cells(sheet: Sheet, row: SheetRow, values: dict[str, str], column: str) -> None:
+    domains, following = values[column], row.cells[sheet.names.index(column) + 1 :][:1]
+    quoted = f'{domains}"' in row.text
+    spilled = sheet.delimiter != "\t" and not quoted and _continues(domains, "".join(following))
+    if spilled or any(row.cells[len(sheet.names) :]):
+        raise InputError(
+            f"row {row.number} has more cells than it should, as if its domains were split at "
+            f"{sheet.delimiter!r}; put quotes around them"
+        )
+    for name in ("file", column):
+        if not values[name]:
+            raise InputError(f"cell {sheet.address(name, row)} ({name}) is empty; fill it")
+    if _DATE.fullmatch(domains):
+        raise InputError(
+            f"cell {sheet.address(column, row)} (row {row.number}, {column}) holds {domains!r}, "
+            "which is no range and may have been turned into a date; "
+            "format the column as text and type the range again"
+        )
+    if not re.fullmatch(r"(\d{1,9}(\.0*)?)?", values["model"]):
+        raise InputError(
+            f"cell {sheet.address('model', row)} (model) holds {values['model']!r}; give the "
+            "number of a model in the file, or rename the column"
+        )
 
 
-def _is_range(cells: list[str]) -> bool:
-    return any(re.fullmatch(r"\d+-\d[\d+-]*", cell) for cell in cells)
+def _continues(domains: str, cell: str) -> bool:
+    """Whether the cell is one more domain. Another partition would overlap the first."""
+    if not cell or _PIECE.sub("", cell).strip("+_ "):
+        return False
+    ours, theirs = ([sorted(map(int, ends)) for ends in _PIECE.findall(t)] for t in (domains, cell))
+    return not any(a <= d and c <= b for a, b in ours for c, d in theirs)
 
 
 def _group(cell: str) -> str:
     """One spelling per group: a family that is typed in two ways would leak between folds."""
     return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
-
-
-def _address(names: list[str], name: str, row: int) -> str:
-    high, low = divmod(names.index(name), 26)
-    return f"{chr(64 + high) if high else ''}{chr(65 + low)}{row}"

@@ -1,10 +1,12 @@
 """How well one partition matches another. Both are label arrays; distances count positions."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
-from ..arrays import LINKER, Floats, Ints, overlaps, runs
+from ..arrays import LINKER, Floats, Ints, jaccard, overlaps, runs
+from .documents import Scores
 
 _TOLERANCE = 20  # positions at which a boundary stops scoring
 
@@ -12,7 +14,7 @@ _TOLERANCE = 20  # positions at which a boundary stops scoring
 def iou(predicted: Ints, reference: Ints) -> float:
     """Intersection over union of the best one-to-one matching, weighted by reference size."""
     common, own_sizes, sizes = overlaps(predicted, reference)
-    weighted = sizes * common / np.maximum(own_sizes[:, None] + sizes - common, 1)
+    weighted = sizes * jaccard(common, own_sizes, sizes)
     return (
         _best_matching(weighted) / int(sizes.sum()) if sizes.sum() else float(not own_sizes.sum())
     )
@@ -69,8 +71,8 @@ SCORES: dict[str, Callable[[Ints, Ints], float]] = {
 TITLES = {"iou": "IoU", "ndo": "NDO", "csd": "CSD", "dbd": "DBD", "count": "Right count"}
 
 
-def all_scores(predicted: Ints, reference: Ints) -> dict[str, float]:
-    return {name: score(predicted, reference) for name, score in SCORES.items()}
+def all_scores(predicted: Ints, reference: Ints) -> Scores:
+    return cast(Scores, {name: score(predicted, reference) for name, score in SCORES.items()})
 
 
 def boundaries(labels: Ints) -> Ints:

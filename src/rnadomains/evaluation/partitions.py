@@ -4,16 +4,19 @@ import codecs
 import json
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..arrays import LINKER, Ints, renumber
+from ..arrays import Ints, renumber
 from ..errors import InputError
-from ..segmentation import Numbering, Segmentation
+from ..segmentation import Segmentation
+from ..structure import shown_id
+from ..text import read_text
 from ..version import SCHEMA
 
 
@@ -24,34 +27,21 @@ class Partition:
     chain: str | None = None
     model: int | None = None
     file: str = ""
-
-    def onto(self, residues: list[str]) -> Ints:
-        """The labels of these residues; those that it does not list are linkers."""
-        own = dict(zip(Numbering(self.residues).names, self.labels.tolist()))
-        names = Numbering(residues).names
-        if 2 * len(own.keys() & names) < min(len(own), len(names)):
-            raise InputError(
-                f"the two partitions share too few residues: one runs from {self.residues[0]} to "
-                f"{self.residues[-1]}, the other from {names[0]} to {names[-1]}; check the chain"
-            )
-        return np.array([own.get(name, LINKER) for name in names])
+    sequence: str = ""
 
 
 def is_json(path: str) -> bool:
+    """Zero bytes and byte-order marks are what UTF-16 adds to the brace."""
     with suppress(OSError), open(path, "rb") as stream:
-        return stream.read(64).lstrip(codecs.BOM_UTF8 + b" \t\r\n").startswith(b"{")
+        return stream.read(64).lstrip(codecs.BOM_UTF8 + b"\xff\xfe\0 \t\r\n").startswith(b"{")
     return path.lower().endswith(".json")
 
 
 def read_partitions(path: str | os.PathLike[str]) -> list[Partition]:
     """Every partition in a result JSON of rnadomains, RNA3DClust or BiHC."""
-    try:
-        text = Path(path).read_text("utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(
-            f"{path} is neither ranges such as 1-50;51-89 nor a readable file ({error.strerror})"
-        ) from error
-    return parse_partitions(text, str(path))
+    if not os.path.exists(path):
+        raise InputError(f"{path} is neither ranges such as 1-50;51-89 nor a file; check the path")
+    return parse_partitions(read_text(path), str(path))
 
 
 def parse_partitions(text: str, name: str) -> list[Partition]:
@@ -83,11 +73,16 @@ def parse_partitions(text: str, name: str) -> list[Partition]:
 
 def from_result(result: Segmentation) -> Partition:
     chain = result.chain
-    return Partition(chain.residues, result.labels, chain.name, chain.model, chain.file)
+    return Partition(
+        chain.residues, result.labels, chain.name, chain.model, chain.file, chain.sequence
+    )
 
 
-def from_record(record: dict[str, Any]) -> Partition:
-    return checked(*(record[key] for key in ("residues", "labels", "chain", "model", "file")))
+def from_record(record: Mapping[str, Any]) -> Partition:
+    facts = (record[key] for key in ("residues", "labels", "chain", "model", "file"))
+    partition = checked(*facts)
+    sequence = str(record.get("sequence", ""))
+    return replace(partition, sequence=sequence * (len(sequence) == len(partition.residues)))
 
 
 def _published(entry: dict[str, Any], key: str, file: str) -> Partition:
@@ -121,7 +116,7 @@ def choose(
     if chain == "longest":
         fits = [p for p in fits if len(p.labels) == max(len(other.labels) for other in fits)]
     elif chain is not None:
-        fits = [p for p in fits if (p.chain or "_") == (chain or "_")]
+        fits = [p for p in fits if shown_id(p.chain) == shown_id(chain)]
     if like:
         for key in (
             lambda p: p.chain,
@@ -131,7 +126,7 @@ def choose(
             fits = [p for p in fits if key(p) == key(like)] or fits
     if len(fits) != 1:
         listing = ", ".join(
-            f"{p.file} model {p.model or 1} chain {p.chain or '_'}" for p in found[:8]
+            f"{p.file} model {p.model or 1} chain {shown_id(p.chain)}" for p in found[:8]
         )
         raise InputError(
             f"cannot tell which result is meant among {listing}; choose with --chain and --model"

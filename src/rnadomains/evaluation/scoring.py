@@ -4,9 +4,12 @@ import os
 import re
 from typing import Any
 
+from ..arrays import renumber
 from ..errors import InputError
 from ..segmentation import Numbering, Segmentation
 from ..structure.chain import MAX_RESIDUES
+from ..structure.matching import match_residues
+from .documents import Scores
 from .metrics import all_scores
 from .partitions import Partition, checked, choose, from_record, from_result, read_partitions
 
@@ -51,24 +54,28 @@ def _spanned(*ranges: str) -> list[str]:
 
 def score(
     prediction: Any, reference: Any, *, chain: str | None = None, model: int | None = None
-) -> dict[str, float]:
+) -> Scores:
     """IoU, NDO, CSD, DBD, and whether the domain count is right (`count`, 0 or 1).
 
     Either side is a Segmentation, a record, an array of labels, ranges ("1-50;51-89"), or the
     path of a result JSON of rnadomains, RNA3DClust or BiHC. `chain` and `model` pick from a file
-    that has several.
+    that has several. Two results are scored on the residues that both have.
     """
     predicted = _as_partition(prediction, chain, model)
     like = predicted if isinstance(predicted, Partition) else None
     if like and like.chain is not None:
         chain = model = None  # the prediction now says which
     true = _as_partition(reference, chain, model, like)
-    known = [side.residues for side in (predicted, true) if isinstance(side, Partition)]
-    residues = max(known, key=len) if known else _spanned(str(predicted), str(true))
-    labels = [
-        Numbering(residues).parse(side) if isinstance(side, str) else side.onto(residues)
-        for side in (predicted, true)
-    ]
+    if isinstance(predicted, Partition) and isinstance(true, Partition):
+        shared = match_residues(predicted, true)
+        labels = [renumber(side.labels[own]) for side, own in zip((predicted, true), shared)]
+    else:
+        known = [side.residues for side in (predicted, true) if isinstance(side, Partition)]
+        numbering = Numbering(known[0] if known else _spanned(str(predicted), str(true)))
+        labels = [
+            numbering.parse_reference(side) if isinstance(side, str) else side.labels
+            for side in (predicted, true)
+        ]
     if labels[1].max() < 0:
         raise InputError("the reference has no domain; give ranges such as 1-50;51-89")
     return all_scores(*labels)

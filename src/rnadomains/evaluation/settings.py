@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import InputError, ParameterError
 from ..methods import METHODS, get_method, make_parameters
+from ..text import read_text
 from ..version import SCHEMA
 
 Named = str | os.PathLike[str] | Mapping[str, Any]
@@ -23,12 +24,11 @@ class Setting:
 
 def load_parameters(path: str | os.PathLike[str]) -> dict[str, Any]:
     """A parameter file as keyword arguments: `split(chain, **load_parameters(path))`."""
+    text = read_text(path)
     try:
-        stored = json.loads(Path(path).read_text("utf-8-sig"))
+        stored = json.loads(text)
         later = stored.get("schema", SCHEMA) > SCHEMA
         loaded = {"method": str(stored["method"]), **stored["parameters"]}
-    except OSError as error:
-        raise InputError(f"cannot read {path} ({error.strerror}); check the path") from error
     except json.JSONDecodeError as error:
         raise InputError(f"{path} is not valid JSON ({error}); repair that line") from error
     except (ValueError, LookupError, TypeError, AttributeError) as error:

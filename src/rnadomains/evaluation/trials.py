@@ -3,20 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Ints
 from ..errors import InputError, RnaDomainsError, explain
 from ..parallel import Crash, map_in_order
+from ..records import Failure
 from ..segmentation import Splitter
 from .labelled import Example
 from .metrics import SCORES
 from .settings import Setting
 
 Progress = Callable[[int, int], None]  # inputs done, inputs in all
-Scores = dict[str, float]
+Values = dict[str, float]  # by score
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Trial:
     error: str | None = None  # why the chain could not be read
     length: int = 0
     reference_domains: int = 0
-    whole: Scores = field(default_factory=dict)  # of the chain as one domain
-    outcomes: list[Scores | str] = field(default_factory=list)  # per setting; text is an error
+    whole: Values = field(default_factory=dict)  # of the chain as one domain
+    outcomes: list[Values | str] = field(default_factory=list)  # per setting; text is an error
 
 
 def run_trials(
@@ -37,9 +37,10 @@ def run_trials(
     jobs: int | None,
     scheduler: str | None,
     progress: Progress | None,
-) -> tuple[list[Trial], list[dict[str, Any]]]:
+) -> tuple[list[Trial], list[Failure]]:
     """The trials of the chains that could be read, and errors for the others."""
-    trials, errors = [], []
+    trials: list[Trial] = []
+    errors: list[Failure] = []
     work = partial(_trial, settings, tuple(scores), molecule)
     for done, trial in enumerate(map_in_order(work, examples, jobs, scheduler)):
         example = examples[done]
@@ -59,14 +60,14 @@ def run_trials(
 def _trial(
     settings: list[Setting], names: tuple[str, ...], molecule: str, example: Example
 ) -> Trial:
-    known: dict[bytes, Scores] = {}  # many settings give the same partition
+    known: dict[bytes, Values] = {}  # many settings give the same partition
 
-    def scored(labels: Ints) -> Scores:
+    def scored(labels: Ints) -> Values:
         if (key := labels.tobytes()) not in known:
             known[key] = {name: SCORES[name](labels, reference) for name in names}
         return known[key]
 
-    def outcome(setting: Setting) -> Scores | str:
+    def outcome(setting: Setting) -> Values | str:
         try:
             return scored(splitter.split(setting.method, setting.parameters).labels)
         except RnaDomainsError as error:

@@ -13,11 +13,13 @@ import numpy as np
 
 from ..arrays import Ints
 from ..errors import InputError, ParameterError
-from ..ledger import folder_of
+from ..ledger import ledger_of
 from ..methods import get_method, make_parameters
+from ..records import Failure
 from ..structure import Selection
 from ..version import SCHEMA
 from .benchmarking import bootstrap_interval
+from .documents import Tuning
 from .labelled import read_labels
 from .metrics import SCORES
 from .settings import Setting
@@ -51,7 +53,7 @@ def tune(
     scheduler: str | None = None,
     progress: Progress | None = None,
     **fixed: Any,
-) -> dict[str, Any]:
+) -> Tuning:
     """Find the parameters with the best mean score on a labelled table.
 
     grid: the values to try, by parameter. Default: the declared grids of those not `fixed`.
@@ -74,7 +76,7 @@ def tune(
         for point in [*points, {}]
     ]
     if out is not None:
-        folder_of(Path(out)).check([Path(out).name])
+        ledger_of(Path(out)).check([Path(out).name])
 
     trials, errors = run_trials(
         read_labels(labels), settings, [score], molecule, jobs, scheduler, progress
@@ -96,13 +98,14 @@ def tune(
     ]
     if len(refusals) == len(trials):
         raise ParameterError(f"every chain refuses the grid's settings: {refusals[0][1]}", "grid")
-    errors += [{"file": file, "message": f"the best setting: {why}"} for file, why in refusals]
+    errors += [Failure(file=file, message=f"the best setting: {why}") for file, why in refusals]
 
     def varied(index: int) -> dict[str, Any]:
         return {name: settings[index].parameters[name] for name in grid}
 
-    document = {
+    document: Tuning = {
         "schema": SCHEMA,
+        "kind": "tuning",
         "method": chosen.name,
         "parameters": settings[best].parameters,
         "tuning": {
@@ -125,5 +128,5 @@ def tune(
     }
     if out is not None:
         text = json.dumps(document, indent=1) + "\n"
-        folder_of(Path(out)).write({Path(out).name: text.encode()})
+        ledger_of(Path(out)).write({Path(out).name: text.encode()})
     return document

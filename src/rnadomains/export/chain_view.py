@@ -33,7 +33,9 @@ def chain_view(chain: Chain) -> dict[str, Any]:
         "sequence": chain.sequence,
         "plane": principal_components(chain.coordinates).round(1).tolist(),
         "contacts": {"size": size, "cells": (rows * size + columns).tolist()},
-        "structure": CoordinateWriter(_drawable(chain)).mmcif("chain") if chain.atoms else None,
+        "structure": CoordinateWriter(_drawable(chain)).mmcif("chain").decode()
+        if chain.atoms
+        else None,
     }
 
 

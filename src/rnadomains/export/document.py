@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints
+from ..records import DomainRecord, Failure, Record
 from ..segmentation import Domain, Segmentation
 from ..segmentation.ranges import pieces_of
 from ..version import SCHEMA
-
-Record = dict[str, Any]
 
 
 def to_record(result: Segmentation, silhouette: bool = False) -> Record:
@@ -70,7 +69,7 @@ def to_record(result: Segmentation, silhouette: bool = False) -> Record:
     return record
 
 
-def _domain(domain: Domain, result: Segmentation) -> Record:
+def _domain(domain: Domain, result: Segmentation) -> DomainRecord:
     names = result.numbering.names
     return {
         "number": domain.number,
@@ -106,13 +105,9 @@ def _rounded(value: Any, digits: int = 5) -> Any:
     return value
 
 
-def json_parts(records: Iterable[Record], errors: list[Record]) -> Iterator[str]:
+def json_parts(records: Iterable[str], errors: list[Failure]) -> Iterator[str]:
     """The document, a record per line. `errors` may fill up while the records are produced."""
     yield f'{{"schema": {SCHEMA},\n "results": ['
     for index, record in enumerate(records):
-        yield ("," if index else "") + "\n  " + json.dumps(record)
+        yield ("," if index else "") + "\n  " + record
     yield f'\n ],\n "errors": {json.dumps(errors)}}}\n'
-
-
-def to_json(records: Iterable[Record]) -> str:
-    return "".join(json_parts(records, []))

@@ -8,6 +8,7 @@ from string import Template
 
 from ..export.method_reference import reference_page
 from ..methods import METHODS
+from ..records import Failure
 from ..segmentation import Segmentation
 from .chain_view import chain_view
 from .document import to_record
@@ -53,7 +54,7 @@ def help_page() -> str:
     return _page("rnadomains help", _linked(()), "help.html", methods=methods, links=links)
 
 
-def report_page(results: Sequence[Segmentation]) -> str:
+def report_page(results: Sequence[Segmentation], errors: Sequence[Failure] = ()) -> str:
     entries = [
         {
             "view": chain_view(result.chain),

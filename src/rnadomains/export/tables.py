@@ -4,21 +4,28 @@ import csv
 import io
 import operator
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import ParameterError
-from ..segmentation import Segmentation
-from ..segmentation.ranges import pieces_of
-from .document import Record
+import numpy as np
 
+from ..errors import ParameterError
+from ..records import DomainRecord, Record
+from ..segmentation import Numbering
+from ..segmentation.ranges import pieces_of
+
+Row = dict[str, Any]  # cells by column
 MEASURES = ("size", "confidence", "radius_of_gyration", "spread", "plddt", "pae")
 # A row per piece, with start and end apart: a spreadsheet would read 1-2903 as a date.
-COLUMNS = (
-    *("file", "model", "chain", "method", "domain", "start", "end", "piece_size", *MEASURES),
+_FIRST_COLUMNS = (
+    *("file", "model", "chain", "method", "domain", "start", "end", "piece_size"),
+    *("size", "confidence", "radius_of_gyration", "spread", "plddt", "pae"),
     *("start_uncertainty", "end_uncertainty", "edited"),
 )
+_LAST_COLUMNS = ("alternative",)  # new ones go here, because scripts count columns
+COLUMNS = (*_FIRST_COLUMNS, *_LAST_COLUMNS)
+SUMMARY_COLUMNS = (*_FIRST_COLUMNS, "domain_file", "note", "error", *_LAST_COLUMNS)
 ALTERNATIVE_COLUMNS = (*COLUMNS[:4], "alternative", "probability", "domain", "start", "end")
 
 _NOT_KEPT_AS_TEXT = re.compile(r"\s*(?!-\d+[A-Za-z]?(#\d+)?\Z)[=+@-]|\d+[eE]\d+\Z")
@@ -44,17 +51,18 @@ class Condition:
             )
         return cls(match[1].lower(), match[2], float(match[3]))
 
-    def holds(self, domain: Record) -> bool:
-        measured = domain[self.measure]
+    def holds(self, domain: DomainRecord) -> bool:
+        measured: Any = domain.get(self.measure)
         return measured is not None and _OPERATORS[self.relation](measured, self.value)
 
 
-def kept_domains(record: Record, keep: Sequence[Condition]) -> list[Record]:
+def kept_domains(record: Record, keep: Sequence[Condition]) -> list[DomainRecord]:
     return [domain for domain in record["domains"] if all(test.holds(domain) for test in keep)]
 
 
-def piece_rows(record: Record, keep: Sequence[Condition] = ()) -> Iterator[Record]:
-    shared = {key: record[key] for key in ("file", "model", "chain", "method")}
+def piece_rows(record: Record, keep: Sequence[Condition] = ()) -> Iterator[Row]:
+    shared: Row = {key: record.get(key) for key in (*COLUMNS[:4], *_LAST_COLUMNS)}
+    shared["edited"] = "yes" if record["edited"] else None
     before = {b["after"]: b["uncertainty"] for b in record["boundaries"]}
     after = {b["before"]: b["uncertainty"] for b in record["boundaries"]}
     if not record["domains"] and not keep:
@@ -63,38 +71,34 @@ def piece_rows(record: Record, keep: Sequence[Condition] = ()) -> Iterator[Recor
         for piece in domain["pieces"]:
             yield {
                 **shared,
-                **{key: domain[key] for key in MEASURES},
+                **{key: domain.get(key) for key in MEASURES},
                 **_ends(piece["start"], piece["end"]),
                 "domain": domain["number"],
                 "piece_size": piece["size"],
                 "start_uncertainty": before.get(piece["start"]),
                 "end_uncertainty": after.get(piece["end"]),
-                "edited": "yes" if record["edited"] else None,
             }
 
 
-def alternative_rows(result: Segmentation) -> Iterator[Record]:
-    chain, names = result.chain, result.numbering.names
-    shared = {
-        "file": chain.file,
-        "model": chain.model,
-        "chain": chain.name,
-        "method": result.method,
-    }
-    for other in result.alternatives:
-        about = {"alternative": other.rank, "probability": other.probability}
-        for number, pieces in enumerate(pieces_of(other.labels, chain.residues), start=1):
+def alternative_rows(record: Record) -> Iterator[Row]:
+    names = Numbering(record["residues"]).names if record["alternatives"] else []
+    shared: Row = {key: record.get(key) for key in ALTERNATIVE_COLUMNS[:4]}
+    for rank, other in enumerate(record["alternatives"], start=1):
+        about = shared | {"alternative": rank, "probability": other["probability"]}
+        for label, pieces in enumerate(pieces_of(np.array(other["labels"]), record["residues"])):
             for start, stop in pieces:
-                yield shared | about | {"domain": number} | _ends(names[start], names[stop - 1])
+                yield about | {"domain": label + 1} | _ends(names[start], names[stop - 1])
 
 
-def _ends(start: str, end: str) -> Record:
+def _ends(start: str, end: str) -> Row:
     """Where residues carry their chain, it moves to its own column: 1:12 would become a time."""
     chain, joined, number = start.rpartition(":")
     return {"start": number, "end": end.rpartition(":")[2]} | ({"chain": chain} if joined else {})
 
 
-def tsv_lines(rows: Iterable[Record], columns: Sequence[str], header: bool = True) -> str:
+def tsv_lines(
+    rows: Iterable[Mapping[str, Any]], columns: Sequence[str], header: bool = True
+) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     if header:

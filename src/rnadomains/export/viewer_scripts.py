@@ -73,9 +73,7 @@ def _lists(spans: list[tuple[int, int, str]], separator: str) -> list[str]:
 
 
 def _title(result: Segmentation, name: str) -> str:
-    origin = result.method + f", alternative {result.rank}" * bool(result.rank)
-    origin += ", then edited" * result.edited
-    return f"{name}: model {result.chain.model}, {len(result.domains)} domain(s) by {origin}"
+    return f"{name}: model {result.chain.model}, {len(result.domains)} domain(s) by {result.origin}"
 
 
 def _caption(domain: Domain) -> str:
@@ -93,8 +91,8 @@ def _variants(result: Segmentation) -> list[tuple[Segmentation, str, str]]:
         )
         for other in result.alternatives
     ]
-    spreads = [f"{b.uncertainty:.0f}" for b in result.boundaries if b.uncertainty is not None]
-    note = f". Uncertainty of each boundary, in residues: {', '.join(spreads)}" if spreads else ""
+    ranges = [f"{b.uncertainty:.0f}" for b in result.boundaries if b.uncertainty is not None]
+    note = f". Uncertainty of each boundary, in residues: {', '.join(ranges)}" if ranges else ""
     return [*others, (result, "", f"The result{note}")]
 
 
@@ -177,7 +175,7 @@ def _chimerax_spec(selection: _Selection) -> str:
         for chain, spans in selection.residues.items()
         for listed in _lists(spans, ",")
     ] + [
-        f"({_MODEL} & @@serial_number>={low} & @@serial_number<={high})"
+        f"({_MODEL} & @@serial_number>={low} & @@serial_number<={high} )"  # a value ends at a blank
         for low, high in selection.atoms
     ]
     return " | ".join(terms)
@@ -189,10 +187,15 @@ def molviewspec(result: Segmentation, name: str) -> str:
 
     chains = [key[0] for key in _Selector(result).ids]
 
+    first = {chain: position for position, chain in reversed(list(enumerate(chains)))}
+
     def selector(domain: Domain) -> list[dict[str, object]]:
         return [
             ({"auth_asym_id": chains[start]} if chains[start] else {})
-            | {"beg_label_seq_id": start + 1, "end_label_seq_id": stop}
+            | {
+                "beg_label_seq_id": start + 1 - first[chains[start]],
+                "end_label_seq_id": stop - first[chains[start]],
+            }
             for start, stop in domain.pieces
         ]
 

@@ -3,6 +3,6 @@
 from . import editing
 from .ranges import Numbering
 from .result import Domain, Segmentation
-from .splitting import Splitter, split, split_each
+from .splitting import Recipe, Splitter, split
 
-__all__ = ["Domain", "Numbering", "Segmentation", "Splitter", "editing", "split", "split_each"]
+__all__ = ["Domain", "Numbering", "Recipe", "Segmentation", "Splitter", "editing", "split"]

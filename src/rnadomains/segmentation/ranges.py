@@ -53,7 +53,7 @@ class Numbering:
     def format(self, labels: Ints) -> str:
         return ";".join(map(self.format_pieces, pieces_of(labels, self.residues)))
 
-    def parse(self, text: str) -> Ints:
+    def parse(self, text: str, lenient: bool = True) -> Ints:
         """Labels from our notation or CATH's ("1-50_90-120,51-89"). The rest are linkers."""
         text = text.translate(_DASHES).strip().strip(";,")
         if ";" in text and "," in text:
@@ -76,7 +76,31 @@ class Numbering:
                     f"{domain.strip()} holds no residue of the chain, which runs from "
                     f"{self.names[0]} to {self.names[-1]}; use the file's own numbering"
                 )
+        self._check_numbering(text, labels, lenient)
         return labels
+
+    def parse_reference(self, text: str) -> Ints:
+        """Unlike a correction, a reference may not run far past the chain to mean "to its end"."""
+        return self.parse(text, lenient=False)
+
+    def _check_numbering(self, text: str, labels: Ints, lenient: bool) -> None:
+        """Ends may be unresolved, but ranges that overhang one end and miss the other are off."""
+        pieces = [_PIECE.fullmatch(piece) for piece in re.split("[;,+_]", text)]
+        named = [int(m[group]) for m in pieces if m for group in (2, 6) if m[group]]
+        numbers = np.array([key[1] for key in self._keys])
+        if not named or len(self._chains) > 1 or np.isin(named, numbers).all():
+            return
+        low, high = min(named), max(named)
+        over = max(0, numbers.min() - low) + max(0, high - numbers.max())
+        short = int(((numbers < low) | (numbers > high)).sum())
+        by_position = (low, high) == (1, len(labels))
+        shifted = short >= 3 and (by_position or abs(over - short) <= max(over, short) / 4)
+        allowed = 1 / 3 if short else 1 if lenient else 1 / 2
+        if shifted or over > allowed * (high - low + 1):
+            raise InputError(
+                f"the ranges run from {low} to {high}, but the chain is numbered from "
+                f"{self.names[0]} to {self.names[-1]}; use the file's own numbering"
+            )
 
     def position(self, name: str) -> int:
         if name not in self._positions:

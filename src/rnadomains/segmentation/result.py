@@ -82,6 +82,15 @@ class Segmentation:
     def __repr__(self) -> str:
         return f"<Segmentation of chain {self.chain.name!r} by {self.method}: {self}>"
 
+    @property
+    def origin(self) -> str:
+        """Where the partition comes from: "arbor, alternative 2" or "bihc, then edited"."""
+        return (
+            self.method
+            + f", alternative {self.rank}" * bool(self.rank)
+            + ", then edited" * self.edited
+        )
+
     def _repr_html_(self) -> str:
         return as_html(self)
 
@@ -166,4 +175,4 @@ class Segmentation:
 
 def contacts_of(chain: Chain) -> Graph:
     """The contacts that are reported and drawn, whichever the method used."""
-    return contact_graph(Points(chain.coordinates), MOLECULES[chain.molecule].contact)
+    return contact_graph(Points(chain), MOLECULES[chain.molecule].contact)

@@ -1,6 +1,7 @@
 """The one way from a chain to its domains."""
 
 import os
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from ..arrays import LINKER, Ints, Mask, nearest_marked, renumber
 from ..errors import InputError, RnaDomainsError
 from ..methods import (
     DEFAULT,
-    Method,
     Parameters,
     Points,
     Reliability,
@@ -17,7 +17,7 @@ from ..methods import (
     get_method,
     make_parameters,
 )
-from ..structure import Chain, Selection
+from ..structure import Chain, Selection, shown_id
 from .result import Segmentation
 from .tidy import tidy
 
@@ -36,17 +36,31 @@ def split(
     return Splitter(as_chain(chain, molecule)).split(method, parameters)
 
 
-def split_each(
-    chains: list[Chain], method: str, parameters: dict[str, Any]
-) -> tuple[list[Segmentation], list[str]]:
-    """The results, and a message for each chain that the method refuses."""
-    results, errors = [], []
-    for chain in chains:
-        try:
-            results.append(Splitter(chain).split(method, parameters))
-        except RnaDomainsError as error:
-            errors.append(f"chain {chain.name or '_'}: {error}")
-    return results, errors
+@dataclass(frozen=True)
+class Recipe:
+    """How to split each of many chains."""
+
+    method: str
+    parameters: dict[str, Any]
+
+    @classmethod
+    def of(cls, method: str | None, molecule: str, **given: Any) -> "Recipe":
+        """Raises ParameterError for what no chain would accept."""
+        chosen = get_method(method)
+        return cls(chosen.name, make_parameters(chosen, molecule, given).as_dict())
+
+    def split(self, chain: Chain) -> Segmentation:
+        return Splitter(chain).split(self.method, self.parameters)
+
+    def split_each(self, chains: list[Chain]) -> tuple[list[Segmentation], list[str]]:
+        """The results, and a message for each chain that is refused."""
+        results, errors = [], []
+        for chain in chains:
+            try:
+                results.append(self.split(chain))
+            except RnaDomainsError as error:
+                errors.append(f"chain {shown_id(chain.name)}: {error}")
+        return results, errors
 
 
 def as_chain(chain: Chain | Any, molecule: str | None = None) -> Chain:
@@ -69,7 +83,7 @@ class Splitter:
     def split(self, name: str | None, given: dict[str, Any]) -> Segmentation:
         method = get_method(name)
         parameters = make_parameters(method, self.chain.molecule, given)
-        view = self._view(method, parameters)
+        view = self._view(parameters)
         count = len(view.points)
         if (limit := method.limit(parameters)) and count > limit:
             raise InputError(
@@ -86,7 +100,7 @@ class Splitter:
                 labels, parameters.min_domain, parameters.min_piece, parameters.min_linker
             )
         return Segmentation(
-            view.chain,
+            self.chain.with_atom(outcome.atom) if outcome.atom else self.chain,
             renumber(view.labels_of_chain(labels)),
             method.name,
             parameters.as_dict(),
@@ -98,12 +112,10 @@ class Splitter:
             else None,
         )
 
-    def _view(self, method: Method, parameters: Parameters) -> "_View":
-        chain = self.chain
-        atom = method.protein_atom if chain.molecule == "protein" and not chain.atom else None
-        key = (atom, parameters.min_plddt, parameters.max_pae)
+    def _view(self, parameters: Parameters) -> "_View":
+        key = (parameters.min_plddt, parameters.max_pae)
         if key not in self._views:
-            self._views[key] = _View(chain.with_atom(atom) if atom else chain, *key[1:])
+            self._views[key] = _View(self.chain, *key)
         return self._views[key]
 
     def _notes(self, parameters: Parameters) -> tuple[str, ...]:
@@ -132,9 +144,7 @@ class _View:
         if max_pae is not None and chain.pae is not None:
             pae = chain.pae[np.ix_(seen, seen)]
             trusted = pae + pae.T <= 2 * max_pae
-        self.points = Points(
-            chain.coordinates[seen], chain.molecule, lambda: chain.side_points()[seen], trusted
-        )
+        self.points = Points(chain, seen, trusted)
 
     def labels_of_chain(self, labels: Ints) -> Ints:
         """Labels for the whole chain, from those of the residues seen."""

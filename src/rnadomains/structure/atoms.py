@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import gemmi
 import numpy as np
@@ -13,8 +15,10 @@ from ..arrays import Floats, Ints, Mask
 
 Names = NDArray[np.bytes_]
 NAME = "S8"  # eight bytes, so that names compare as integers
+UNSTATED, POLYMER, NO_POLYMER = range(3)
 
 
+@lru_cache(256)
 def code(name: str) -> np.uint64:
     """A name as the integer that `names.view(np.uint64)` holds for it."""
     return np.array([name.encode()], NAME).view(np.uint64)[0]
@@ -24,21 +28,30 @@ def text(names: Names) -> list[str]:
     return [name.decode("latin-1") for name in names.tolist()]
 
 
+def for_each(names: Names, function: Callable[[str], Any], kind: Any = None) -> NDArray[Any]:
+    """`function` of every name, called once for each distinct one."""
+    keys = names.view(f"u{names.itemsize}")
+    distinct = np.array(sorted(set(keys.tolist()))) if len(keys) < 500 else np.unique(keys)
+    distinct = distinct.astype(keys.dtype)
+    values = np.array([function(name) for name in text(distinct.view(names.dtype))], kind)
+    return values[distinct.searchsorted(keys)]
+
+
 @dataclass(frozen=True)
 class Atoms:
     """One row per atom."""
 
-    model: Ints
     chain: Names
+    segment: Names  # what else tells molecules apart, such as CHARMM's segment id
     number: Ints
     insertion: Names
     residue_name: Names
     name: Names
-    element: Names
+    element: Names  # as the file has it; see `elements`
     altloc: Names
     hetero: Mask
-    entity: Ints  # a gemmi.EntityType value; 0 where the file does not say
-    serial: Ints
+    entity: Ints  # UNSTATED, POLYMER or NO_POLYMER
+    serial: Ints  # rises in file order
     position: Floats
     occupancy: Floats
     b_factor: Floats
@@ -47,70 +60,65 @@ class Atoms:
         return len(self.name)
 
     def __getitem__(self, rows: Any) -> Atoms:
-        return Atoms(*(getattr(self, column.name)[rows] for column in fields(self)))
+        return Atoms(*(column[rows] for column in vars(self).values()))
 
     @classmethod
     def of(cls, **columns: Any) -> Atoms:
         """Atoms from any sequences. Names are cleaned, and absent columns get neutral values."""
         count = len(columns["name"])
-        neutral = {"model": 1, "entity": 0, "occupancy": 1.0, "b_factor": 0.0, "altloc": b""}
-        arrays: dict[str, Any] = {key: np.full(count, value) for key, value in neutral.items()}
-        arrays["serial"] = np.arange(count)
-        arrays |= {key: np.array(values) for key, values in columns.items()}
-        for key in ("chain", "residue_name", "name", "element"):
-            arrays[key] = arrays[key].astype(NAME, copy=False)
+        neutral = dict.fromkeys(("chain", "segment", "insertion", "element", "altloc"), b"")
+        absent = neutral | {
+            "entity": np.uint8(0),
+            "occupancy": 1.0,
+            "b_factor": 0.0,
+            "hetero": False,
+        }
+        arrays: dict[str, Any] = {"serial": np.arange(count)}
+        arrays |= {key: np.full(count, absent[key]) for key in absent.keys() - columns.keys()}
+        arrays |= {key: np.asarray(values) for key, values in columns.items()}
+        for key in ("chain", "segment", "residue_name", "name", "element"):
+            arrays[key] = arrays[key].astype(NAME, copy=key == "name")
         for key in ("insertion", "altloc"):
-            letters = arrays[key] = arrays[key].astype("S1", copy=False)
+            letters = arrays[key] = arrays[key].astype("S1")
             letters[letters.view(np.uint8) == ord(" ")] = b""
         letters = arrays["name"].view(np.uint8)
         letters[letters == ord("*")] = ord("'")  # the sugar's atoms, as named before 2007
         arrays["position"] = arrays["position"].astype(float, copy=False).reshape(count, 3)
         return cls(**arrays)
 
+    @classmethod
+    def joined(cls, parts: Sequence[Atoms]) -> Atoms:
+        if len(parts) == 1:
+            return parts[0]
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts))))
 
-@dataclass(frozen=True)
-class Annotation:
-    """What a file says about its chains, beside the coordinates."""
-
-    sequences: dict[str, set[str]] = field(default_factory=dict)  # SEQRES names, by chain
-    dna_chains: set[str] = field(default_factory=set)
-    b_factors_are_plddt: bool = False
-    plddt: dict[tuple[str, str], float] = field(default_factory=dict)  # by chain and number
-
-
-def from_gemmi(structure: gemmi.Structure) -> tuple[Atoms, Annotation]:
-    flat = gemmi.FlatStructure(structure)
-    flat.strings_as_numbers = False
-    # In PDB format gemmi guesses entities from TER records, which tools put anywhere.
-    guessed = structure.input_format == gemmi.CoorFormat.Pdb
-    atoms = Atoms.of(
-        model=flat.model_num,
-        chain=flat.chain_ids,
-        number=flat.resnums,
-        insertion=flat.icodes.view("S1"),
-        residue_name=flat.residue_names,
-        name=flat.atom_names,
-        element=flat.element_names,
-        altloc=flat.altlocs.view("S1"),
-        hetero=flat.het_flags == ord("H"),
-        entity=np.zeros(len(flat), np.uint8) if guessed else _entity_types(flat),
-        serial=flat.serials,
-        position=flat.pos,
-        occupancy=flat.occ,
-        b_factor=flat.b_iso,
-    )
-    if guessed:
-        listed = {e.name: set(e.full_sequence) for e in structure.entities if e.full_sequence}
-        return atoms, Annotation(sequences=listed)
-    dna = [e.name.encode() for e in structure.entities if e.polymer_type == gemmi.PolymerType.Dna]
-    chains = np.unique(atoms.chain[np.isin(flat.entity_ids, dna)]) if dna else atoms.chain[:0]
-    return atoms, Annotation(dna_chains=set(text(chains)))
+    def elements(self) -> Names:
+        """Where the file gives no element, the atom's name tells it."""
+        given = for_each(self.element, _element, NAME)
+        if (blank := given == b"").any():
+            names = self.name[blank]
+            first = for_each(names, lambda name: _element(name.lstrip("0123456789")[:1]), NAME)
+            ions = for_each(names, lambda name: _element(name[:2].strip("+-")), NAME)
+            given[blank] = np.where(names == self.residue_name[blank], ions, first)
+        return given
 
 
-def _entity_types(flat: gemmi.FlatStructure) -> Ints:
-    """Without a table of entities, one that has only HETATM records is still no polymer."""
-    hetero = flat.het_flags == ord("H")
-    if flat.entity_type.any() or hetero.all() or not hetero.any():
-        return flat.entity_type
-    ids = np.array(flat.entity_ids).view(np.uint64)
-    return ((ids != 0) & ~np.isin(ids, np.unique(ids[~hetero]))) * gemmi.EntityType.NonPolymer.value
+def _element(symbol: str) -> str:
+    known = symbol.isascii() and symbol.isalpha() and gemmi.Element(symbol).atomic_number
+    return symbol.upper() if known else ""
+
+
+class Frame(NamedTuple):
+    """One model of a file."""
+
+    atoms: Atoms
+    box: Floats | None = None  # a simulation's periodic box: its three edges as rows
+
+
+def by_model(atoms: Atoms, numbers: Ints, box: Floats | None = None) -> dict[int, Frame]:
+    """The frames, in order of their first atom."""
+    if (numbers == numbers[:1]).all():
+        return {int(number): Frame(atoms, box) for number in numbers[:1]}
+    order = np.argsort(numbers, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
+    return {int(numbers[rows[0]]): Frame(atoms[rows], box) for rows in sorted(groups, key=np.min)}

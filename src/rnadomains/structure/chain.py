@@ -11,13 +11,15 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, nearest_marked
 from ..errors import InputError
-from .atoms import Atoms, text
+from .atoms import NAME, Atoms, text
 from .chemistry import MOLECULES, letter
+from .model import Model
 from .polymer import joined
-from .residues import Residues
 
 MAX_RESIDUES = 100_000
+BLANK_ID = "_"
 _MAX_COORDINATE = 1e9  # Å; squares and sums of anything smaller stay exact enough
+_TORN = 28.0  # Å between two atoms of one residue
 _BACKBONE = [b"P", b"OP1", b"OP2", b"OP3", b"O1P", b"O2P", b"O3P", b"N", b"CA", b"C", b"O", b"OXT"]
 
 
@@ -63,6 +65,7 @@ class Chain:
         check_length(len(xyz))
         residues = list(map(str, range(1, len(xyz) + 1)))
         _check_finite(xyz, np.arange(len(xyz)), residues)
+        _check_unit(xyz)
         return cls("", residues, xyz, [MOLECULES[molecule].atoms[0]] * len(xyz), molecule=molecule)
 
     @cached_property
@@ -83,6 +86,17 @@ class Chain:
         """The row in `atoms` at which each residue starts."""
         assert self.residue_of_atom is not None
         return np.searchsorted(self.residue_of_atom, np.arange(len(self)))
+
+    @cached_property
+    def strands(self) -> Ints:
+        """Each residue's strand, from 0. A break across which numbers are skipped is only a gap."""
+        starts = np.zeros(len(self), int)
+        if self.atoms is not None and self.breaks:
+            before, after = (self.atoms[self.first_atoms[np.add(self.breaks, d)]] for d in (-1, 0))
+            starts[self.breaks] = (after.number <= before.number + 1) | (
+                after.chain != before.chain
+            )
+        return starts.cumsum()
 
     def atom_counts(self) -> dict[str, int]:
         """How many residues each atom stands for."""
@@ -114,19 +128,27 @@ class Chain:
         return np.where(count > 0, np.column_stack(sums) / np.maximum(count, 1), self.coordinates)
 
 
+def shown_id(chain: str | None) -> str:
+    """A chain id as people read and type it."""
+    return chain or BLANK_ID
+
+
 def build_chain(
-    residues: Residues, parts: dict[str, Ints], molecule: str, atom: str | None, file: str
+    model: Model, parts: dict[str, Ints], molecule: str, atom: str | None, file: str
 ) -> Chain:
     """One Chain from the residues of one chain id, or of several taken as one molecule."""
-    members = np.concatenate(list(parts.values()))
+    residues, members = model.residues, np.concatenate(list(parts.values()))
     check_length(len(members))
     first = residues.first[members]
     ids = [f"{number}{code}" for number, code in zip(first.number.tolist(), text(first.insertion))]
+    owners = np.repeat([name.encode("latin-1") for name in parts], list(map(len, parts.values())))
     if len(parts) > 1:
-        ids = [f"{chain}:{residue}" for chain, residue in zip(text(first.chain), ids)]
-    atoms = residues.atoms[residues.rows(members)]
+        ids = [f"{chain}:{residue}" for chain, residue in zip(text(owners), ids)]
     residue_of_atom = np.repeat(np.arange(len(members)), residues.size[members])
-    _check_finite(atoms.position, residue_of_atom, ids)
+    atoms = residues.atoms[residues.rows(members)]
+    atoms = replace(atoms, chain=owners.astype(NAME)[residue_of_atom])
+    lines = atoms.serial if model.annotation.serials_are_lines else None
+    _check_finite(atoms.position, residue_of_atom, ids, lines)
 
     name = "+".join(parts)
     if atom and not residues.has(atom)[members].any():
@@ -139,7 +161,10 @@ def build_chain(
     placed = rows >= 0
     if not placed.any():
         raise InputError(f"chain {name!r} has no backbone atoms; choose another with --atom")
-    links = joined(residues, members, MOLECULES[molecule])
+    _check_unit(residues.atoms.position[rows[placed]])
+    links = joined(residues, members, MOLECULES[molecule]) & (owners[1:] == owners[:-1])
+    if not links.all():
+        _check_whole(atoms.position, residue_of_atom)
     return Chain(
         name=name,
         residues=ids,
@@ -147,7 +172,7 @@ def build_chain(
         atoms_used=np.where(placed, np.array(preferred)[choice], "").tolist(),
         breaks=(np.flatnonzero(~links) + 1).tolist(),
         file=file,
-        model=int(first.model[0]),
+        model=model.number,
         molecule=molecule,
         atom=atom,
         atoms=atoms,
@@ -162,8 +187,36 @@ def check_length(count: int) -> None:
         )
 
 
-def _check_finite(xyz: Floats, residue_of_row: Ints, ids: list[str]) -> None:
+def _check_finite(
+    xyz: Floats, residue_of_row: Ints, ids: list[str], lines: Ints | None = None
+) -> None:
     usable = np.abs(xyz) < _MAX_COORDINATE
     if not usable.all():
-        residue = ids[residue_of_row[usable.all(axis=1).argmin()]]
-        raise InputError(f"residue {residue} has non-finite coordinates; repair or remove it")
+        row = usable.all(axis=1).argmin()
+        where = f"residue {ids[residue_of_row[row]]}"
+        if lines is not None:
+            where = f"line {lines[row]} ({where})"
+        raise InputError(f"{where} has non-finite or missing coordinates; repair or remove it")
+
+
+def _check_whole(xyz: Floats, residue_of_row: Ints) -> None:
+    """Residues that are torn along one axis were cut by a box that the file does not give."""
+    steps = np.abs(np.diff(xyz, axis=0))
+    torn = (steps.ravel() > _TORN).reshape(-1, 3)
+    rows = np.flatnonzero(torn[:, 0] | torn[:, 1] | torn[:, 2])
+    rows = rows[(residue_of_row[rows] == residue_of_row[rows + 1])]
+    if (np.median(steps[rows], axis=1) < _TORN / 4).sum() > 3:
+        raise InputError(
+            "residues are cut by a periodic box that the file does not give; "
+            "make the molecule whole, or save it with its box"
+        )
+
+
+def _check_unit(xyz: Floats) -> None:
+    """Residues follow each other at 3.8 to 7 Å, so at a tenth of that in nanometres."""
+    steps = np.linalg.norm(np.diff(xyz[:200], axis=0), axis=1)
+    if len(steps) >= 5 and ((steps > 0.3) & (steps < 0.8)).mean() > 0.7:
+        raise InputError(
+            f"residues follow each other at {np.median(steps):.2f}, so the coordinates are in "
+            "nanometres (nm), not ångströms; multiply them by 10"
+        )

@@ -9,11 +9,12 @@ import gemmi
 
 # wwPDB's names and the force fields' variations on them: RA, A5, RU3, DTN, ADE, rG.
 _NUCLEOTIDE = re.compile(r"[RD]?[ACGUTIN][35N]?|[RD]?(ADE|CYT|GUA|URA|URI|THY)|RAD|RCY|RGU", re.I)
+_WATER = re.compile(r"HOH|DOD|WAT|H2O|SOL|TIP[345]?|T[345]P|SPCE?|OPC")
 _PROTONATED = re.compile(r"HI[DEP]|HS[DEP]|CY[XM]|ASH|GLH|LYN")
 
 
 def _tabulated(name: str) -> gemmi.ResidueInfo:
-    return gemmi.find_tabulated_residue(name)
+    return gemmi.find_tabulated_residue(name if name.isascii() else "")
 
 
 @lru_cache(4096)
@@ -26,12 +27,20 @@ def is_nucleotide(name: str) -> bool:
     return _tabulated(name).is_nucleic_acid() or is_plain_nucleotide(name)
 
 
+def is_water(name: str) -> bool:
+    return bool(_WATER.fullmatch(name))
+
+
 def is_plain_nucleotide(name: str) -> bool:
     return bool(_NUCLEOTIDE.fullmatch(name))
 
 
 def is_plain_amino_acid(name: str) -> bool:
     return is_amino_acid(name) and (_tabulated(name).is_standard() or not _tabulated(name).found())
+
+
+def is_standard(name: str) -> bool:
+    return _tabulated(name).is_standard() and not is_deoxy(name)
 
 
 def is_deoxy(name: str) -> bool:

@@ -1,6 +1,8 @@
-"""pLDDT and PAE of predicted structures, from AlphaFold 3 and Boltz output."""
+"""pLDDT and PAE of predicted structures, from the files that predictors write beside them."""
 
+import io
 import json
+import os
 import re
 import zipfile
 import zlib
@@ -11,11 +13,20 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .atoms import Annotation, text
+from .atoms import POLYMER, for_each, text
 from .chain import Chain
 from .chemistry import MOLECULES
+from .compression import unpacked, without_ending
+from .model import Model
 from .residues import Residues
 
+_NAMES = {  # a model's stem, and its companion
+    r"(.*)_model_(\d+)": r"\1_full_data_\2.json",  # AlphaFold Server
+    r"(.*)model": r"\1confidences.json",  # AlphaFold 3, OpenFold3
+    r"(.*_)model": r"\1confidences.npz",  # OpenFold3
+    r"(.*)_sample_(\d+)": r"\1_full_data_sample_\2.json",  # Protenix
+    r"pred\.(rank_\d+)": r"pae.\1.npy",  # Chai-1
+}
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
@@ -38,35 +49,29 @@ class Confidence:
         return replace(chain, plddt=plddt, pae=pae, notes=self.notes)
 
 
-def companions(path: Path) -> dict[str, Path]:
-    """The predictor's files that lie beside this model, by what they hold."""
-    stem = Path(path.name.removesuffix(".gz")).stem
-    names = [
-        (kind, name)
-        for kind in ("pae", "plddt")
-        for name in (f"{stem}_{kind}.npz", f"{kind}_{stem}.npz")
-    ]
-    if server := re.fullmatch(r"(.*)_model_(\d+)", stem):
-        names.append(("alphafold", f"{server[1]}_full_data_{server[2]}.json"))
-    if stem.endswith("model"):
-        names.append(("alphafold", stem.removesuffix("model") + "confidences.json"))
-    return {kind: path.with_name(name) for kind, name in names if path.with_name(name).is_file()}
+def companions(path: Path) -> list[Path]:
+    """The predictor's files that lie beside this model."""
+    stem = Path(without_ending(path.name)).stem
+    names = [f"{a}_{b}.npz" for kind in ("pae", "plddt") for a, b in ((stem, kind), (kind, stem))]
+    for model, companion in _NAMES.items():
+        if match := re.fullmatch(model, stem):
+            names += [match.expand(companion) + ending for ending in ("", ".gz", ".xz", ".zst")]
+    folder = os.path.dirname(path)
+    return [path.with_name(name) for name in names if os.path.isfile(os.path.join(folder, name))]
 
 
-def read_confidence(
-    residues: Residues, annotation: Annotation, files: dict[str, Path], declared: bool
-) -> Confidence:
+def read_confidence(model: Model, files: list[Path], declared: bool) -> Confidence:
     """`declared` is whether the user says that the B-factors are pLDDT."""
-    found = Confidence()
-    for kind, path in files.items():
+    residues, annotation, found = model.residues, model.annotation, Confidence()
+    for path in files:
         try:
-            part = (
-                _alphafold(residues, path) if kind == "alphafold" else _boltz(residues, path, kind)
-            )
+            with path.open("rb") as stream:
+                content = unpacked(stream)
+            found = replace(found, **_companion(residues, path.name, content))
+            declared |= ".npz" not in path.name  # all but Boltz put pLDDT in the B-factors
         except _DAMAGE:
-            part = {"notes": (*found.notes, f"{path.name} is unreadable or made for another model")}
-        found = replace(found, **part)
-    declared = declared or ("alphafold" in files and found.pae is not None)
+            note = f"{path.name} is unreadable or made for another model"
+            found = replace(found, notes=(*found.notes, note))
     if found.plddt is not None or not (declared or annotation.b_factors_are_plddt):
         return found
     plddt = _means(residues.atoms.b_factor.astype(float), residues.size)
@@ -92,27 +97,45 @@ def _percent(plddt: Floats) -> Floats:
     return plddt * 100 if np.nanmax(plddt) <= 1 else plddt
 
 
-def _alphafold(residues: Residues, path: Path) -> dict[str, Any]:
-    data = json.loads(path.read_bytes())
-    tokens = list(zip(data["token_chain_ids"], data["token_res_ids"]))
-    first = {key: index for index, key in reversed(list(enumerate(tokens)))}
-    keys = zip(text(residues.first.chain), residues.first.number.tolist())
-    token = np.array([first[key] for key in keys])
-    return {"pae": _square(data["pae"], len(tokens)), "token": token}
+def _companion(residues: Residues, name: str, content: bytes) -> dict[str, Any]:
+    data: Any
+    if ".json" in name:
+        data = json.loads(content)
+    else:
+        data = np.load(io.BytesIO(content))
+        data = {"pae": data} if isinstance(data, np.ndarray) else data
+    if "token_res_ids" in data:
+        token = _named_tokens(residues, data["token_chain_ids"], data["token_res_ids"])
+        return {"pae": _square(data["pae"], len(data["token_res_ids"])), "token": token}
+    if key := next((key for key in ("pae", "token_pair_pae") if key in data), None):
+        pae = np.asarray(data[key])
+        sizes = _token_counts(residues, pae.shape[-1])
+        return {"pae": _square(pae, pae.shape[-1]), "token": sizes.cumsum() - sizes}
+    plddt = np.asarray_chkfinite(data["plddt"], float).ravel()
+    per_atom = len(plddt) == len(residues.atoms)
+    sizes = residues.size if per_atom else _token_counts(residues, len(plddt))
+    return {"plddt": _percent(_means(plddt, sizes))}
 
 
-def _boltz(residues: Residues, path: Path, kind: str) -> dict[str, Any]:
-    with np.load(path) as archive:
-        values = archive[kind]
-    names = text(residues.first.residue_name)
-    plain = np.array([any(m.is_plain(name) for m in MOLECULES.values()) for name in names])
-    # A modified residue is one token per atom in Boltz-1, and one in all in Boltz-2.
-    for single in (plain, plain | ~residues.first.hetero | (residues.first.entity == 1)):
+def _named_tokens(residues: Residues, chains: list[str], numbers: list[int]) -> Ints:
+    """Chains are matched by order: AlphaFold 3.0.0 and 3.0.1 call them A, B… whatever their ids."""
+    own = text(residues.first.chain)
+    ids = dict(zip(dict.fromkeys(own), dict.fromkeys(chains)))
+    if len(set(own)) < len(set(chains)):  # the user has taken some chains out
+        ids = {chain: chain for chain in own}
+    first = {key: index for index, key in reversed(list(enumerate(zip(chains, numbers))))}
+    return np.array([first[ids[c], n] for c, n in zip(own, residues.first.number.tolist())])
+
+
+def _token_counts(residues: Residues, total: int) -> Ints:
+    """A modified residue is one token in Boltz-2, and elsewhere one per atom, like a ligand."""
+    plain = for_each(
+        residues.first.residue_name, lambda name: any(m.is_plain(name) for m in MOLECULES.values())
+    )
+    for single in (plain, plain | ~residues.first.hetero | (residues.first.entity == POLYMER)):
         sizes = np.where(single, 1, residues.size)
-        if sizes.sum() == len(values):
-            if kind == "plddt":
-                return {"plddt": _percent(_means(values.reshape(len(values)).astype(float), sizes))}
-            return {"pae": _square(values, len(values)), "token": sizes.cumsum() - sizes}
+        if sizes.sum() == total:
+            return sizes
     raise ValueError("the tokens do not match the model")
 
 

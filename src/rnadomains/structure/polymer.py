@@ -2,33 +2,64 @@
 
 from collections.abc import Callable
 
-import gemmi
 import numpy as np
 
 from ..arrays import Ints, Mask
 from ..geometry import close_pairs
-from .atoms import Annotation, text
+from .annotation import Annotation, Entity
+from .atoms import POLYMER, UNSTATED, text
 from .chemistry import MOLECULES, SUGAR_SUBSTITUENTS, Molecule, is_deoxy, letter
 from .residues import Residues
 
-_POLYMER = gemmi.EntityType.Polymer.value
 _SHORTEST_DNA_STRAND = 4
 
 
 def find_chains(residues: Residues, annotation: Annotation, molecule: str) -> dict[str, Ints]:
-    """The residues of each chain of this kind of molecule, in file order."""
-    evidence = _Evidence(residues, MOLECULES[molecule])
+    """The residues of each chain of this kind of molecule, from its 5′ or N-terminal end."""
+    kind = MOLECULES[molecule]
+    evidence = _Evidence(residues, kind)
     candidates = np.flatnonzero(evidence.possible)
     ids = residues.first.chain[candidates]
-    chains = {}
-    for first in np.sort(np.unique(ids, return_index=True)[1]):
-        name = ids[first].decode("latin-1")
-        members = evidence.polymer(candidates[ids == ids[first]], annotation.sequences.get(name))
-        if molecule == "rna" and len(members):
-            members = evidence.rna(members, annotation, name)
-        if len(members):
-            chains[name] = members
-    return chains
+    chains: dict[str, Ints] = {}
+    for key in dict.fromkeys(ids.tolist()):
+        name = key.decode("latin-1")
+        entity = annotation.entity(name)
+        members = evidence.polymer(candidates[ids == key], set(entity.sequence))
+        if not len(members):
+            continue
+        parts = _molecules(residues, members, kind)
+        if molecule == "rna":
+            parts = {s: rna for s, own in parts.items() if len(rna := evidence.rna(own, entity))}
+        if len(parts) == 1:
+            chains[name] = evidence.with_listed(*parts.values(), entity)
+        else:
+            chains |= {name * (s in chains) + s or name: own for s, own in parts.items()}
+    return {name: _in_chain_order(residues, own, kind) for name, own in chains.items()}
+
+
+def _molecules(residues: Residues, members: Ints, molecule: Molecule) -> dict[str, Ints]:
+    """One chain id's molecules by segment id. Segments that the backbone joins are one."""
+    segments = residues.first.segment[members]
+    changes = segments[1:] != segments[:-1]
+    if changes.any():
+        changes &= ~joined(residues, members, molecule)
+    if not changes.any():
+        return {"": members}
+    found: dict[str, Ints] = {}
+    for part in np.split(members, np.flatnonzero(changes) + 1):
+        name = residues.first.segment[part[0]].decode("latin-1")
+        found[name] = np.append(found.get(name, part[:0]), part)
+    return found
+
+
+def _in_chain_order(residues: Residues, members: Ints, molecule: Molecule) -> Ints:
+    """A chain that is listed from its far end is turned round."""
+    falling = np.diff(residues.first.number[members]) < 0
+    if len(members) < 3 or joined(residues, members[:9], molecule).all() > falling[:8].any():
+        return members
+    forward, backward = (joined(residues, own, molecule).sum() for own in (members, members[::-1]))
+    turned = backward > forward or (backward == forward and falling.mean() > 0.9)
+    return members[::-1] if turned else members
 
 
 def joined(residues: Residues, members: Ints, molecule: Molecule) -> Mask:
@@ -65,17 +96,18 @@ class _Evidence:
         ion = (residues.size == 1) & (residues.first.name == residues.first.residue_name)
         # A lone base on ATOM records is a nucleotide if named A, but a ligand if named ADE.
         certain = self.plain & self.named(lambda name: len(name) <= 2) & ~residues.first.hetero
-        self.possible = (backbone | certain) & ~ion & ~self.named(molecule.is_foreign)
+        self.native = ~ion & ~self.named(molecule.is_foreign)
+        self.possible = (backbone | certain) & self.native
 
     def named(self, test: Callable[[str], bool]) -> Mask:
         return np.array([test(name) for name in self._names], bool)[self._name_index]
 
-    def polymer(self, members: Ints, sequence: set[str] | None) -> Ints:
+    def polymer(self, members: Ints, sequence: set[str]) -> Ints:
         """Those of one chain's candidates that are part of its polymer."""
         entity, hetero = self.residues.first.entity[members], self.residues.first.hetero[members]
         stated = entity != 0
         plain = self.plain[members] & ~hetero
-        inside = np.where(stated, entity == _POLYMER, plain)
+        inside = np.where(stated, entity == POLYMER, plain)
         # A ligand can have a phosphorus or an atom called N; that alone makes no residue.
         inside &= self.known[members] | self.complete[members] | self.known[members].any()
         if inside.all():
@@ -94,6 +126,19 @@ class _Evidence:
             # Ligands follow the polymer, so a listed residue before its end is part of it.
             inside |= open_question & (members < members[inside][-1])
         return members[inside]
+
+    def with_listed(self, members: Ints, entity: Entity) -> Ints:
+        """With the residues that have none of the usual atoms but are listed, such as a cap."""
+        first = self.residues.first
+        odd = self.native & ~self.possible & (first.chain == first.chain[members[0]])
+        if not odd.any():
+            return members
+        place, last = np.arange(len(odd)), entity.sequence[-1:]
+        # Ligands follow the polymer, so only its last name can stand after its end.
+        listed = self.named(entity.sequence.__contains__) & (place < members[-1])
+        listed |= self.named(last.__contains__) & (place == members[-1] + 1)
+        inside = np.where(first.entity == UNSTATED, listed, first.entity == POLYMER)
+        return np.union1d(members, np.flatnonzero(odd & inside))
 
     def _beads(self, members: Ints, inside: Mask) -> Mask:
         """In a reduced model: a residue's name, or backbone beads a step from a neighbour."""
@@ -115,17 +160,17 @@ class _Evidence:
             after[donor[bond]] = before[acceptor[bond]] = True
         return before, after
 
-    def rna(self, members: Ints, annotation: Annotation, chain: str) -> Ints:
+    def rna(self, members: Ints, entity: Entity) -> Ints:
         """The chain's RNA: nothing if it is DNA."""
         complete = self.complete[members]
         if complete.mean() < 0.5:
             names = [self._names[index] for index in np.unique(self._name_index[members])]
             bases = {letter(name) for name in names}
             deoxy = self.named(is_deoxy)[members].mean() > 0.5 or bases & {"T", "U"} == {"T"}
-            return members[:0] if deoxy or chain in annotation.dna_chains else members
+            return members[:0] if deoxy or entity.is_dna else members
 
         ribose = self.residues.has(*SUGAR_SUBSTITUENTS)[members] & complete
-        annotated = chain in annotation.sequences or self.residues.first.entity[members].any()
+        annotated = entity.sequence or self.residues.first.entity[members].any()
         if not annotated and not ribose.all():
             # Simulation files put every strand, DNA included, under one blank chain id.
             strand = np.insert(np.cumsum(~joined(self.residues, members, self.molecule)), 0, 0)

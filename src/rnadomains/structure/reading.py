@@ -10,15 +10,15 @@ import numpy as np
 
 from ..arrays import Ints
 from ..errors import InputError, ParameterError
-from .atoms import Annotation, Atoms
-from .chain import Chain, build_chain
+from .annotation import Annotation
+from .atoms import Frame
+from .chain import BLANK_ID, Chain, build_chain, shown_id
 from .chemistry import MOLECULES
 from .confidence import companions, read_confidence
 from .download import fetch, is_pdb_id
 from .formats import parse
-from .objects import from_object
-from .polymer import find_chains
-from .residues import Residues
+from .formats.objects import from_object
+from .model import Model
 
 EXAMPLE = Path(__file__).parent.parent / "example" / "3jbv_16S.cif.gz"
 
@@ -47,14 +47,13 @@ class Structure:
     """A parsed file, from which any selection can be taken."""
 
     file: str
-    atoms: Atoms
+    frames: dict[int, Frame]
     annotation: Annotation
-    companions: dict[str, Path] = field(default_factory=dict)
+    companions: list[Path] = field(default_factory=list)
 
     @property
     def models(self) -> list[int]:
-        numbers = self.atoms.model
-        return list(dict.fromkeys(numbers[np.append(True, np.diff(numbers) != 0)].tolist()))
+        return list(self.frames)
 
     def chains(self, selection: Selection) -> list[Chain]:
         models = self.models
@@ -65,36 +64,30 @@ class Structure:
         elif (wanted := [int(selection.model)])[0] not in models:
             span = f"models {models[0]} to {models[-1]}" if models[1:] else f"model {models[0]}"
             raise InputError(f"there is no model {selection.model}; the file has {span}")
-        order = np.argsort(self.atoms.model, kind="stable") if models[1:] else None
-        numbers = self.atoms.model[order]
-        chains = []
-        for model in wanted:
-            atoms = self.atoms
-            if order is not None:
-                atoms = atoms[order[slice(*np.searchsorted(numbers, [model, model + 1]))]]
-            chains += self._model_chains(Residues(atoms), selection)
-        return chains
+        return [chain for number in wanted for chain in self._model_chains(number, selection)]
 
-    def _model_chains(self, residues: Residues, selection: Selection) -> list[Chain]:
-        found = find_chains(residues, self.annotation, selection.molecule)
+    def _model_chains(self, number: int, selection: Selection) -> list[Chain]:
+        model = Model(number, self.frames[number], self.annotation)
+        found = model.chains(selection.molecule)
         if not found:
-            raise InputError(self._nothing_found(residues, selection.molecule))
+            raise InputError(_nothing_found(model, selection.molecule))
         atom = selection.atom and selection.atom.upper().translate(str.maketrans("*′’", "'''"))
-        confidence = read_confidence(residues, self.annotation, self.companions, selection.plddt)
+        confidence = read_confidence(model, self.companions, selection.plddt)
         return [
             confidence.attach(
-                build_chain(residues, parts, selection.molecule, atom, self.file),
+                build_chain(model, parts, selection.molecule, atom, self.file),
                 np.concatenate(list(parts.values())),
             )
             for parts in _choose(found, selection)
         ]
 
-    def _nothing_found(self, residues: Residues, molecule: str) -> str:
-        other = next(name for name in MOLECULES if name != molecule)
-        way_out = "DNA and ligands are not split, so check that this is the right file"
-        if find_chains(residues, self.annotation, other):
-            way_out = f"for its {MOLECULES[other].label} chains use --molecule {other}"
-        return f"the file has no {MOLECULES[molecule].label} chain; {way_out}"
+
+def _nothing_found(model: Model, molecule: str) -> str:
+    other = next(name for name in MOLECULES if name != molecule)
+    way_out = "DNA and ligands are not split, so check that this is the right file"
+    if model.chains(other):
+        way_out = f"for its {MOLECULES[other].label} chains use --molecule {other}"
+    return f"the file has no {MOLECULES[molecule].label} chain; {way_out}"
 
 
 def _choose(found: dict[str, Ints], selection: Selection) -> list[dict[str, Ints]]:
@@ -104,10 +97,10 @@ def _choose(found: dict[str, Ints], selection: Selection) -> list[dict[str, Ints
     if wanted == "longest":
         wanted = max(found, key=lambda name: len(found[name]))
     names = [str(wanted)] if wanted in found else [n.strip() for n in str(wanted).split("+")]
-    names = ["" if name == "_" and name not in found else name for name in names]
+    names = ["" if name == BLANK_ID and name not in found else name for name in names]
     for name in names:
         if name not in found:
-            label, listing = MOLECULES[selection.molecule].label, [name or "_" for name in found]
+            label, listing = MOLECULES[selection.molecule].label, map(shown_id, found)
             raise InputError(
                 f"there is no {label} chain {name!r}; the {label} chains are {', '.join(listing)}"
             )
@@ -120,17 +113,32 @@ def locate(source: str | os.PathLike[str], directory: str | Path = "") -> Path:
     return fetch(str(source)) if is_pdb_id(str(source)) and not path.is_file() else path
 
 
-def load(source: Any, name: str | None = None) -> Structure:
+def load(source: Any, name: str | None = None, first_only: bool = False) -> Structure:
     """Parse a path, PDB id or loaded structure. Results call it `name`, or as it was given."""
     if not isinstance(source, str | os.PathLike):
-        return Structure("", *from_object(source))
+        frames, annotation = from_object(source)
+        if not frames:
+            raise InputError("the structure has no atoms")
+        return Structure("", frames, annotation)
     try:
         path = locate(source)
         with path.open("rb") as stream:
-            parsed = parse(stream if stream.seekable() else io.BytesIO(stream.read()))
+            seekable = stream if stream.seekable() else io.BytesIO(stream.read())
+            parsed = parse(seekable, first_only=first_only)
         return Structure(name or os.fspath(source), *parsed, companions(path))
     except OSError as error:
         raise InputError(f"cannot read the file ({error.strerror}); check the path") from error
+
+
+def read_chains(source: Any, selection: Selection, name: str | None = None) -> list[Chain]:
+    return load(source, name, first_only=selection.model is None).chains(selection)
+
+
+def one_chain(chains: list[Chain]) -> Chain:
+    if chains[1:]:
+        names = ", ".join(dict.fromkeys(shown_id(chain.name) for chain in chains))
+        raise InputError(f"it has several chains or models ({names}); choose one with --chain")
+    return chains[0]
 
 
 def read(
@@ -152,5 +160,4 @@ def read(
 
     Raises InputError if the file cannot be read or has no such chain.
     """
-    selection = Selection(chain, model, molecule, atom, plddt)
-    return load(source).chains(selection)
+    return read_chains(source, Selection(chain, model, molecule, atom, plddt))

@@ -3,11 +3,13 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .atoms import Atoms, code
+from .atoms import Atoms, code, for_each
+from .chemistry import is_water
 
 # A residue has one of each, so a second that lies elsewhere belongs to another residue.
 _LANDMARKS = ("C3'", "P", "C4'", "C1'", "CA")
 _ANOTHER_RESIDUE = 3.0  # Å
+_WIDEST_RESIDUE = 16.0
 
 
 class Residues:
@@ -21,6 +23,7 @@ class Residues:
                 atoms = atoms[np.argsort(atoms.serial)]
             self._group(atoms, _starts(atoms))
             self._group(atoms, self._split_at_repeats())
+        self._gather_strays()
 
     def __len__(self) -> int:
         return len(self.start)
@@ -58,6 +61,36 @@ class Residues:
         size = self.size[members]
         return np.repeat(self.start[members] - (size.cumsum() - size), size) + np.arange(size.sum())
 
+    def _gather_strays(self) -> None:
+        """Atoms listed apart from their residue, as added hydrogens often are, go back to it."""
+        first, atoms = self.first, self.atoms
+        if (first.number[1:] > first.number[:-1]).all():
+            return
+        solute = np.flatnonzero(~for_each(first.residue_name, is_water, bool))
+        columns = (first.chain, first.segment, first.number, first.insertion, first.residue_name)
+        earlier: dict[tuple[object, ...], list[int]] = {}
+        names: dict[int, set[tuple[bytes, bytes]]] = {}
+        home = np.arange(len(self))
+
+        def named(residue: int) -> set[tuple[bytes, bytes]]:
+            rows = slice(self.start[residue], self.start[residue] + self.size[residue])
+            if residue not in names:
+                names[residue] = set(zip(atoms.name[rows].tolist(), atoms.altloc[rows].tolist()))
+            return names[residue]
+
+        for residue, *key in zip(solute.tolist(), *(c[solute].tolist() for c in columns)):
+            same = earlier.setdefault(tuple(key), [])
+            if hosts := [other for other in same[-50:] if named(other).isdisjoint(named(residue))]:
+                gaps = np.linalg.norm(first.position[hosts] - first.position[residue], axis=1)
+                if len(same) == 1 or gaps.min() < _WIDEST_RESIDUE:
+                    home[residue] = host = hosts[gaps.argmin()]
+                    names[host] |= names.pop(residue)
+                    continue
+            same.append(residue)
+        if (home != np.arange(len(self))).any():
+            order = np.argsort(home[self.of_atom], kind="stable")
+            self._group(atoms[order], np.diff(home[self.of_atom[order]], prepend=-1) != 0)
+
     def _crowded(self) -> Mask:
         crowded = np.zeros(len(self), bool)
         for name in _LANDMARKS:
@@ -91,4 +124,5 @@ def _starts(atoms: Atoms) -> Mask:
     alternative = atoms.altloc.view(np.uint8) != 0
     renamed = changes(atoms.residue_name.view(np.uint64)) & ~alternative[1:]
     moved = changes(atoms.chain.view(np.uint64)) | changes(atoms.insertion.view(np.uint8))
+    moved |= changes(atoms.segment.view(np.uint64))
     return np.concatenate([[True], changes(atoms.number) | moved | renamed])

@@ -3,6 +3,7 @@
 import json
 import pickle
 import shlex
+import tempfile
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -12,11 +13,12 @@ from ..errors import InputError
 from ..evaluation.comparison import compare
 from ..evaluation.partitions import Partition, choose, from_result, parse_partitions
 from ..evaluation.scoring import score
-from ..export.bundle import ExportOptions, bundle, zipped
+from ..export.bundle import zipped
 from ..export.chain_view import chain_view
 from ..export.document import json_parts, to_record
 from ..methods import DEFAULT, get_method, make_parameters
-from ..segmentation import Segmentation, Splitter, editing, split_each
+from ..output.saving import save
+from ..segmentation import Recipe, Segmentation, Splitter, editing
 from ..structure import EXAMPLE, MOLECULES, Chain, Selection, Structure, load
 from ..structure.download import fetch, is_pdb_id
 from .requests import Comparing, Download, Edit, Merge, Move, ResultRequest, Scoring, Split
@@ -33,11 +35,11 @@ def split_file(
     upload: Upload, selection: Selection, method: str, parameters: dict[str, Any]
 ) -> str:
     chains = load(upload.original, upload.name).chains(selection)
-    results, errors = split_each(chains, method, parameters)
+    results, errors = Recipe(method, parameters).split_each(chains)
     if not results:
         raise InputError(errors[0])
     failures = [{"file": upload.name, "message": message} for message in errors]
-    return "".join(json_parts(map(to_record, results), failures))
+    return "".join(json_parts((json.dumps(to_record(r)) for r in results), failures))
 
 
 def open_upload(upload: Upload, source: Path | str) -> str:
@@ -145,10 +147,9 @@ def _fresh(method: str) -> dict[str, Any]:
 
 def download(upload: Upload, asked: Download) -> bytes:
     found = _result(upload, asked)
-    extras = ExportOptions(
-        domain_format=asked.domain_format, figures=asked.figures, report=asked.report
-    )
-    return zipped(bundle([found], [to_record(found)], extras))
+    options = asked.model_dump(include={"domain_format", "figures", "report"})
+    with tempfile.TemporaryDirectory(dir=upload.folder) as folder:
+        return zipped({path.name: path.read_bytes() for path in save(found, folder, **options)})
 
 
 def _command(found: Segmentation) -> str:

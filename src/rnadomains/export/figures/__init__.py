@@ -8,6 +8,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from ...errors import InputError, ParameterError
+from ...evaluation.documents import Comparison, Tuning
 from ...segmentation import Segmentation
 from . import of_evaluations, of_results
 from .style import STYLE
@@ -19,6 +20,11 @@ RESULT_KINDS: dict[str, Callable[[Segmentation], Figure]] = {
     "silhouette": of_results.silhouette,
     "dendrogram": of_results.dendrogram,
 }
+_OF_DOCUMENTS: dict[str, Callable[[Any], Figure]] = {
+    "comparison": of_evaluations.comparison,
+    "tuning": of_evaluations.tuning,
+}
+Subject = Segmentation | Comparison | Tuning
 _UNDATED: dict[str, dict[str, Any]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
@@ -26,7 +32,7 @@ _UNDATED: dict[str, dict[str, Any]] = {
 }
 
 
-def figure(subject: Segmentation | dict[str, Any], kind: str | None = None) -> Figure:
+def figure(subject: Subject, kind: str | None = None) -> Figure:
     """Draw a result, or what `compare` or `tune` returned.
 
     kind, for a result: strip (the default), contacts, components, silhouette or dendrogram.
@@ -36,10 +42,8 @@ def figure(subject: Segmentation | dict[str, Any], kind: str | None = None) -> F
             if (kind or "strip") not in RESULT_KINDS:
                 raise ParameterError(f"kind must be one of {', '.join(RESULT_KINDS)}; got {kind!r}")
             return RESULT_KINDS[kind or "strip"](subject)
-        if "tuning" in subject:
-            return of_evaluations.tuning(subject)
-        if "agreement" in subject:
-            return of_evaluations.comparison(subject)
+        if isinstance(subject, dict) and (draw := _OF_DOCUMENTS.get(subject.get("kind", ""))):
+            return draw(subject)
     raise InputError("a figure is drawn of a result, a comparison or a tuning")
 
 

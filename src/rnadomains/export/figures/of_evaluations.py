@@ -8,13 +8,24 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...arrays import Floats
+from ...evaluation.documents import Comparison, Tuning
 from ...evaluation.metrics import TITLES
 from .style import ONE_COLUMN, TWO_COLUMNS, canvas, strips
 
 _LABELLED_CELLS = 160
+_MOST_ROWS = 24
 
 
-def comparison(document: dict[str, Any]) -> Figure:
+def comparison(document: Comparison) -> Figure:
+    """Of many rows, the typical one of each of the largest groups."""
+    if len(document["rows"]) > _MOST_ROWS:
+        drawn, axes = canvas(
+            TWO_COLUMNS, 1.2 + 0.3 * len(groups := document["groups"][:_MOST_ROWS])
+        )
+        typical = [(document["rows"][group["typical"]], len(group["rows"])) for group in groups]
+        named = {f"{size} like {row['name']}": np.array(row["labels"]) for row, size in typical}
+        strips(axes, named, document["residues"], 6)
+        return drawn
     rows = {
         f"{row['name']}  {i}": np.array(row["labels"]) for i, row in enumerate(document["rows"], 1)
     }
@@ -31,7 +42,7 @@ def comparison(document: dict[str, Any]) -> Figure:
     return drawn
 
 
-def tuning(document: dict[str, Any]) -> Figure:
+def tuning(document: Tuning) -> Figure:
     """The first two parameters; each cell has the best score over any others."""
     found = document["tuning"]
     score = TITLES[found["score"]]

@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...geometry import principal_components
 from ...segmentation import Segmentation
 from ...segmentation.palette import colour, rgb
+from ...structure import shown_id
 from ..chain_view import contact_cells
 from .style import ONE_COLUMN, TWO_COLUMNS, canvas, draw_strip, number_axis, strips
 
@@ -21,8 +22,8 @@ _VECTOR_POINTS = 4000
 
 def _title(result: Segmentation) -> str:
     chain = result.chain
-    name = f"{PurePath(chain.file).name} chain {chain.name or '_'}, " if chain.file else ""
-    return f"{name}{result.method}" + " (edited)" * result.edited
+    name = f"{PurePath(chain.file).name} chain {shown_id(chain.name)}, " if chain.file else ""
+    return name + result.origin
 
 
 def _legend(drawn: Figure, result: Segmentation, columns: int, confidence: bool = False) -> None:
@@ -48,9 +49,9 @@ def strip(result: Segmentation) -> Figure:
     drawn, axes = canvas(TWO_COLUMNS, 1.2 + 0.3 * len(rows))
     strips(axes, rows, result.chain.residues, 9)
     if known := [(b.position, b.uncertainty) for b in result.boundaries if b.uncertainty]:
-        places, spreads = zip(*known)
+        places, widths = zip(*known)
         axes.errorbar(
-            places, np.zeros(len(known)), xerr=spreads, fmt="none", color="black", lw=0.7, capsize=2
+            places, np.zeros(len(known)), xerr=widths, fmt="none", color="black", lw=0.7, capsize=2
         )
     axes.set_title(_title(result))
     _legend(drawn, result, 3, confidence=True)

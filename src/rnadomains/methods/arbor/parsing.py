@@ -78,10 +78,8 @@ class Parser:
         )
 
     def _candidates(self, body: Body, least: int) -> Candidates:
-        key = ("arbor", body.positions.tobytes(), least)
-        if key not in self.points.memo:
-            self.points.memo[key] = Candidates.of(body, least)
-        return self.points.memo[key]
+        key = (Candidates, body.positions.tobytes(), least)
+        return self.points.once(key, lambda: Candidates.of(body, least))
 
     def _decide(self, body: Body, least: int, count: int | None = None) -> _Decision:
         belief = Belief(self._candidates(body, least), self.model, count)

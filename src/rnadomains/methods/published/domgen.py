@@ -74,7 +74,7 @@ def _clusters(points: Points, radius: float, threshold: float) -> tuple[Graph, I
 @shared
 def _coloured_graph(points: Points, radius: float) -> tuple[Graph, Ints]:
     size, backbone = len(points), contact_graph(points, radius)
-    side = points.side() if points.side else points.xyz
+    side = points.side_points
     if np.array_equal(side, points.xyz):
         graph = Graph(size, backbone.first, backbone.second, np.full(len(backbone.first), 2.0))
     else:

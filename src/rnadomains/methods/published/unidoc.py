@@ -52,7 +52,8 @@ class Unidoc(Parameters):
 
 
 def unidoc(points: Points, parameters: Unidoc) -> Outcome:
-    p = parameters
+    p, atom = parameters, "CB" if points.molecule == "protein" and not points.atom else None
+    points = points.at(atom) if atom else points
     graph = _probabilities(points, p.midpoint, p.softness)
     fragments, splits = split_repeatedly(
         points,
@@ -61,7 +62,7 @@ def unidoc(points: Points, parameters: Unidoc) -> Outcome:
         lambda part: _choose_cut(part, p.split_factor),
     )
     labels, merges = replay(fragments, _merge(points, graph, fragments, p) if splits else [])
-    return Outcome(labels, {}, splits + merges)
+    return Outcome(labels, {}, splits + merges, atom=atom)
 
 
 def _reach(midpoint: float, softness: float) -> float:
@@ -147,5 +148,4 @@ METHOD = Method(
     Unidoc,
     unidoc,
     limit=lambda parameters: 50_000,  # each small cut searches the rest again
-    protein_atom="CB",
 )

@@ -6,7 +6,7 @@ term is a two-dimensional range sum. A coarse table bounds it for all candidates
 only the few that could still win are summed exactly.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -77,14 +77,16 @@ def _spanning(graph: Graph, rows: Ints, columns: Ints) -> Floats:
 
 
 def split_repeatedly(
-    points: Points, graph: Graph, key: object, choose: Callable[[Graph], Cut | None]
+    points: Points, graph: Graph, key: Hashable, choose: Callable[[Graph], Cut | None]
 ) -> tuple[list[Ints], list[Step]]:
     """Cut the chain, then both parts, until `choose(subgraph)` accepts no cut.
 
     `key` names everything that `choose` depends on, so that a tuning grid splits only once.
     """
-    if key in points.memo:
-        return points.memo[key]
+    return points.once(key, lambda: _split(graph, choose))
+
+
+def _split(graph: Graph, choose: Callable[[Graph], Cut | None]) -> tuple[list[Ints], list[Step]]:
     fragments, steps = [], []
     pending = [(graph, np.arange(graph.size))]
     while pending:
@@ -97,5 +99,4 @@ def split_repeatedly(
         inside[cut.start : cut.stop] = True
         steps.append(Step("split", positions[inside], positions[~inside], float(cut.score)))
         pending += [(graph.induced(part), positions[part]) for part in (~inside, inside)]
-    points.memo[key] = sorted(fragments, key=lambda positions: positions[0]), steps
-    return points.memo[key]
+    return sorted(fragments, key=lambda positions: positions[0]), steps

@@ -1,0 +1,67 @@
+"""Fields of many lines at once."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from ...arrays import Floats, Ints
+from ..atoms import Names
+
+Table = NDArray[np.uint8]  # a row per line, a column per character
+TRUNCATED = "the file is truncated; download or copy it again"
+BLANK = ord(" ")
+
+
+def line_table(content: bytes, width: int) -> Table:
+    """The lines, cut or padded with blanks to this width."""
+    data = np.frombuffer(content + b"\n" + bytes(width), np.uint8)
+    stops = np.flatnonzero(data == ord("\n"))
+    starts = np.append(0, stops[:-1] + 1)
+    table = sliding_window_view(data, width)[starts]
+    lengths = np.minimum(stops - starts, width).astype(np.uint8)
+    table *= np.arange(width, dtype=np.uint8) < lengths[:, None]
+    return np.maximum(table, BLANK, out=table)
+
+
+def field(table: Table, start: int, stop: int) -> Names:
+    return np.ascontiguousarray(table[:, start:stop]).view(f"S{stop - start}")[:, 0]
+
+
+def word(table: Table, start: int, stop: int) -> Names:
+    return np.strings.strip(field(table, start, stop))
+
+
+def by_runs(values: Names, convert: Callable[[Names], NDArray[Any]]) -> NDArray[Any]:
+    """`convert(values)` for a column in which most values repeat the one above."""
+    keys = values.view(np.uint64) if values.itemsize == 8 else values
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+    return np.repeat(convert(values[starts]), np.diff(starts, append=len(values)))
+
+
+def floats(values: Names, default: float = np.nan) -> Floats:
+    """`default` stands for what is no number."""
+    try:
+        return values.astype(float)
+    except ValueError:
+        return np.array([_number(value, float, default) for value in values.tolist()], float)
+
+
+def integers(values: Names, otherwise: Callable[[bytes], int] = lambda value: 0) -> Ints:
+    def convert(distinct: Names) -> Ints:
+        try:
+            return distinct.astype(np.int64)
+        except (ValueError, OverflowError):
+            numbers = [_number(value[:18], int, None) for value in distinct.tolist()]
+            return np.array([otherwise(v) if n is None else n for v, n in zip(distinct, numbers)])
+
+    return by_runs(values, convert)
+
+
+def _number(value: bytes, kind: type, default: Any) -> Any:
+    try:
+        return kind(value)
+    except ValueError:
+        return default

@@ -1,0 +1,103 @@
+"""Which residues of two chains correspond, whatever their numbering and gaps."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Protocol
+
+import gemmi
+import numpy as np
+
+from ..arrays import Ints
+from ..errors import InputError
+
+_GAP = 4  # what opening one costs, where a match gains 1 and a mismatch loses 1
+_SAME_MOLECULE = 0.3  # score per residue: 0.5 for two bacteria's 16S rRNAs, under 0.2 by chance
+_MOST_CELLS = 10**9  # of the alignment's table, a byte each
+
+
+class Numbered(Protocol):
+    @property
+    def residues(self) -> list[str]: ...
+
+    @property
+    def sequence(self) -> str: ...
+
+
+def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
+    """The positions that correspond, on either side. Raises InputError for another molecule."""
+    if not one.sequence.strip("N") or not other.sequence.strip("N"):
+        return _by_numbers_alone(one, other)
+    ours, theirs = (_letters(side.sequence) for side in (one, other))
+    if np.array_equal(ours, theirs):
+        return np.arange(len(ours)), np.arange(len(ours))
+
+    def score(pairs: tuple[Ints, Ints]) -> int:
+        return int(2 * (ours[pairs[0]] == theirs[pairs[1]]).sum() - len(pairs[0]))
+
+    shorter, named = min(len(ours), len(theirs)), _by_names(one.residues, other.residues)
+    if score(named) == shorter or (len(ours) * len(theirs) > _MOST_CELLS and score(named) > 0):
+        return named
+    if len(ours) * len(theirs) > _MOST_CELLS:
+        raise InputError("chains this long must have the same sequence or the same numbering")
+    aligned = _aligned(one, other)
+    gaps = int(((np.diff(aligned[0]) > 1) | (np.diff(aligned[1]) > 1)).sum())
+    # Beside an unresolved stretch an alignment has equal choices, which the numbering settles.
+    numbers = [_numbers(side.residues) for side in (one, other)]
+    shifts = Counter((numbers[0][aligned[0]] - numbers[1][aligned[1]]).tolist()).most_common(1)
+    shifted = _by_names(numbers[0].tolist(), (numbers[1] + (shifts or [(0,)])[0][0]).tolist())
+    in_order = (np.diff(shifted[1]) > 0).all()
+    if in_order and score(shifted) >= score(aligned) - _GAP * gaps:
+        aligned, gaps = shifted, 0
+    chance = min(0.8 * shorter, np.log2(len(ours) * len(theirs)))
+    if score(aligned) - (_GAP - 1) * gaps < max(_SAME_MOLECULE * shorter, chance):
+        raise InputError(
+            f"these are different molecules: {_both(one, other)}, and the sequences differ"
+        )
+    return aligned
+
+
+def _letters(sequence: str) -> Ints:
+    return np.frombuffer(sequence.upper().encode("ascii", "replace"), np.uint8)
+
+
+def _numbers(residues: list[str]) -> Ints:
+    found = (re.search(r"-?\d{1,12}", name.rpartition(":")[2]) for name in residues)
+    return np.array([int(match[0]) if match else 0 for match in found])
+
+
+def _by_names(one: Sequence[object], other: Sequence[object]) -> tuple[Ints, Ints]:
+    """A name that repeats is matched in turn."""
+    places: dict[object, list[int]] = {}
+    for place in reversed(range(len(other))):
+        places.setdefault(other[place], []).append(place)
+    pairs = [(own, places[name].pop()) for own, name in enumerate(one) if places.get(name)]
+    ours, theirs = np.array(pairs, int).reshape(-1, 2).T
+    return ours, theirs
+
+
+def _aligned(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
+    scoring = gemmi.AlignmentScoring()
+    scoring.match, scoring.mismatch, scoring.gapo, scoring.gape = 2, -2, -2 * _GAP, -1
+    letters = (list(side.sequence.upper()) for side in (one, other))
+    cigar = gemmi.align_string_sequences(*letters, [], scoring).cigar_str()
+    steps = np.array(list("".join(k * int(n) for n, k in re.findall(r"(\d+)(\D)", cigar))))
+    return np.flatnonzero(steps[steps != "D"] == "M"), np.flatnonzero(steps[steps != "I"] == "M")
+
+
+def _by_numbers_alone(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
+    """One side may omit residues here and there, as BiHC does modified ones, but no long end."""
+    pairs = _by_names(one.residues, other.residues)
+    sizes = len(one.residues), len(other.residues)
+    if len(pairs[0]) < max(0.9 * min(sizes), 0.6 * max(sizes)) or any(
+        np.ptp(own) + 1 < 0.9 * size for own, size in zip(pairs, sizes)
+    ):
+        raise InputError(f"these are different molecules or numberings: {_both(one, other)}")
+    return pairs
+
+
+def _both(one: Numbered, other: Numbered) -> str:
+    ours, theirs = (
+        f"{len(own)} residues from {own[0]} to {own[-1]}" for own in (one.residues, other.residues)
+    )
+    return f"one has {ours}, the other {theirs}"

@@ -1,0 +1,49 @@
+"""Molecules that a simulation's periodic box has cut, made whole."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+_NEXT_ATOM = 14.0  # Å; atoms that follow each other in one strand lie closer than this
+_TOUCHING = 15.0
+_SAMPLE = 400  # points by which a strand is placed
+
+
+def made_whole(xyz: Floats, box: Floats, molecule: Ints | None = None) -> Floats:
+    """`xyz` runs along the chains; `molecule` changes where one ends. The box's edges are rows."""
+    inverse = np.linalg.inv(box)
+    steps = np.diff(xyz, axis=0)
+    jumps = np.rint(steps @ inverse)
+    steps -= jumps @ box
+    joined = np.einsum("ij,ij->i", steps, steps) < _NEXT_ATOM**2
+    if molecule is not None:
+        joined &= molecule[1:] == molecule[:-1]
+    jumps[~joined] = 0
+    whole = xyz.copy()
+    if torn := bool(jumps.any()):
+        whole[1:] -= jumps.cumsum(axis=0) @ box
+    if not joined.all():
+        _gather(np.split(whole, np.flatnonzero(~joined) + 1), box, inverse, torn)
+    return whole
+
+
+def _gather(strands: list[Floats], box: Floats, inverse: Floats, torn: bool) -> None:
+    """Move each strand, in place, to the image that touches the larger ones."""
+    strands = sorted((own for own in strands if np.isfinite(own).all()), key=len, reverse=True)
+    samples = [_sample(strand) for strand in strands]
+    for index, (strand, own) in enumerate(zip(strands[1:], samples[1:]), start=1):
+        placed = _sample(np.vstack(samples[:index]))
+        if not np.rint((own.mean(axis=0) - placed.mean(axis=0)) @ inverse).any():
+            continue
+        others = _sample(np.vstack(samples[:index] + samples[index + 1 :]), 5 * _SAMPLE)
+        if not torn and np.linalg.norm(own[:, None] - others, axis=2).min() < _TOUCHING:
+            continue
+        gaps = (own[:, None] - placed).reshape(-1, 3)
+        shifts = np.rint(gaps @ inverse) @ box
+        distance = np.linalg.norm(gaps - shifts, axis=1)
+        if torn or distance.min() < _TOUCHING:
+            strand -= shifts[distance.argmin()]
+
+
+def _sample(xyz: Floats, count: int = _SAMPLE) -> Floats:
+    return xyz[:: -(-len(xyz) // count)]

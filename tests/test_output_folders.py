@@ -1,0 +1,216 @@
+"""A run replaces only the earlier files of the same result, and the summary stays true."""
+
+import csv
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import LOBES, lobe, three_lobes, wait_until, write_pdb
+
+import rnadomains
+from rnadomains import OutputError, editing, read, save, split, split_many
+from rnadomains.errors import explain
+
+STORED = Path(__file__).parent / "stored" / "0.1.0"
+COMMAND = [sys.executable, "-m", "rnadomains", "split"]
+
+
+@pytest.fixture
+def two(tmp_path):
+    """Chains A and B."""
+    other = write_pdb(tmp_path / "two.pdb", lobe() - 200, chain="B").read_text()
+    path = write_pdb(tmp_path / "two.pdb", three_lobes())
+    path.write_text(path.read_text().removesuffix("END\n") + other)
+    return path
+
+
+def rows(path):
+    with open(path) as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def contents(folder, pattern="*"):
+    return {path.name: path.read_bytes() for path in Path(folder).glob(pattern)}
+
+
+def assert_summary_is_true(out):
+    named = {row["domain_file"] for row in rows(out / "summary.tsv")} - {""}
+    assert named == {f"{p.parent.name}/{p.name}" for p in out.glob("[!.]*/*_domain[0-9]*.cif")}
+
+
+def test_other_chains_names_and_extras_stay(cli, two, tmp_path):
+    cli("split", two, "--chain", "A", "--out", "r", "--report", "--figures", "svg")
+    before = contents("r/two", "two_A*") | contents("r/two", "report.html")
+    for options in (
+        ["--chain", "B", "--report"],
+        ["--chain", "A", "--name", "x"],
+        ["--chain", "A"],
+    ):
+        assert cli("split", two, *options, "--out", "r")[0] == 0
+        assert before.items() <= contents("r/two").items()
+    assert [
+        r["chain"] for r in json.loads(Path("r/two/result.json").read_text())["results"]
+    ] == list("ABA")
+    cli("split", two, "--chain", "A", "--out", "r", "--method", "k-means", "--clusters", 2)
+    assert all(b"k-means" in contents("r/two")[name] for name in ("report.html", "two_A_strip.svg"))
+    assert_summary_is_true(tmp_path / "r")
+
+
+@pytest.mark.parametrize("name", [None, "mine"])
+def test_corrections_outlive_every_run(cli, two, tmp_path, name):
+    cli("split", two, "--out", "r")
+    result = split(read(two)[0])
+    save(editing.set_ranges(result, "1-90;91-180"), "r/two", name=name)
+    assert_summary_is_true(tmp_path / "r")
+    mine = contents("r/two", f"{name or 'two'}_A*")
+    save(editing.set_ranges(result, "1-80;81-180"), "r/two", name=name)
+    for options in ([], ["--method", "bihc"], ["--name", "mine"]):
+        assert cli("split", two, "--out", "r", *options)[0] == 0
+        assert mine.items() <= contents("r/two").items()
+    edited = [row["end"] for row in rows("r/summary.tsv") if row["edited"]]
+    assert edited == ["90", "180", "80", "180"]
+    assert_summary_is_true(tmp_path / "r")
+
+
+def test_save_replaces_its_own_files_and_adds_to_the_tables(two, tmp_path):
+    chains = read(two)
+    for count in (4, 2):
+        for chain in chains:
+            save(split(chain, "k-means", clusters=count, tidy=False), tmp_path / "r")
+    assert len(contents(tmp_path / "r", "*_domain[0-9]*.cif")) == 4
+    assert {(r["chain"], r["domain"]) for r in rows(tmp_path / "r" / "domains.tsv")} == {
+        (chain, domain) for chain in "AB" for domain in "12"
+    }
+
+
+def test_saving_inside_a_batch_loop(two, tmp_path):
+    for item in split_many(two, out=tmp_path / "r"):
+        save(editing.merge_domains(split(read(two)[0]), 1, 2), item.folder, name="mine")
+    assert_summary_is_true(tmp_path / "r")
+
+
+def test_failed_and_changed_inputs_mark_their_old_files(cli, two, tmp_path):
+    cli("split", two, "--out", "r")
+    good = two.read_text()
+    assert cli("split", "mistyped.pdb", "--out", "r")[0] == 1
+    assert [bool(row["error"]) for row in rows("r/summary.tsv")] == [False] * 4 + [True]
+    two.write_text("<html>")
+    assert cli("split", two, "--out", "r")[0] == 1
+    assert all(row["error"] for row in rows("r/summary.tsv"))
+    assert "two_A: made from an earlier version" in Path("r/two/errors.txt").read_text()
+    assert_summary_is_true(tmp_path / "r")
+    two.write_text(good + "\n")
+    cli("split", two, "--chain", "A", "--out", "r")
+    assert {row["chain"] for row in rows("r/summary.tsv") if row["error"]} == {"B"}
+    cli("split", two, "--out", "r")
+    assert not Path("r/two/errors.txt").exists()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_summary_is_true_after_a_stop(models, tmp_path, stop):
+    out = tmp_path / "out"
+    list(split_many(models, out=out))
+    again = [
+        *COMMAND,
+        models,
+        "--out",
+        out,
+        "--method",
+        "k-means",
+        "--clusters",
+        "2",
+        "--jobs",
+        "1",
+    ]
+    with subprocess.Popen(again, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        wait_until(lambda: "k-means" in (out / "summary.tsv").read_text())
+        run.send_signal(stop)
+    assert all((out / row["domain_file"]).exists() for row in rows(out / "summary.tsv"))
+    if stop == signal.SIGINT:
+        assert_summary_is_true(out)
+    list(split_many(models, "k-means", clusters=2, out=out))
+    assert_summary_is_true(out)
+    assert not list(out.rglob(".rnadomains-partial*"))
+
+
+def test_busy_folder_is_refused(models, tmp_path):
+    running = iter(split_many(models, out=tmp_path / "out"))
+    next(running)
+    second = subprocess.run([*COMMAND, models, "--out", tmp_path / "out"], capture_output=True)
+    assert (second.returncode, b"busy" in second.stderr) == (1, True)
+    with pytest.raises(OutputError, match="busy"):
+        list(split_many(models, out=tmp_path / "out"))
+    assert len(list(running)) == 39
+    assert_summary_is_true(tmp_path / "out")
+
+
+@pytest.mark.parametrize("ending", ["| head -1", "2>&1 | true", ">&-"])
+def test_closed_output_does_not_stop_the_files(models, tmp_path, ending):
+    line = f"{' '.join(COMMAND)} models --out out --format json {ending}"
+    run = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert "Error" not in run.stderr
+    assert len(rows(tmp_path / "out" / "summary.tsv")) == 120
+
+
+def test_parallel_run_ends_without_outside_programs(models):
+    command = [*COMMAND, models, "--jobs", "2"]
+    subprocess.run(
+        command, env=os.environ | {"PATH": ""}, capture_output=True, timeout=60, check=True
+    )
+
+
+def test_every_file_says_where_it_comes_from(fragments, ribosomal, tmp_path):
+    result = split(ribosomal)
+    for own, word in (
+        (result.alternatives[0], b"alternative"),
+        (editing.merge_domains(result, 1, 2), b"edited"),
+    ):
+        for path in save(own, tmp_path / word.decode(), figures="svg", domain_format="pdb"):
+            if path.suffix == ".tsv":
+                assert all(row[word.decode()] for row in rows(path))
+            elif path.suffix not in (".mvsx", ".json"):
+                assert word in path.read_bytes(), path
+
+
+def test_linked_and_unreadable_subfolders(models, tmp_path, monkeypatch):
+    (tmp_path / "top" / "shut").mkdir(parents=True)
+    (tmp_path / "top" / "link").symlink_to(models / "run0")
+    (tmp_path / "top" / "loop").symlink_to(tmp_path / "top")
+
+    def guarded(real):
+        def listing(path):
+            if str(path).endswith("shut"):
+                raise PermissionError(errno.EACCES, "Permission denied", str(path))
+            return real(path)
+
+        return listing
+
+    for name in ("scandir", "listdir"):
+        monkeypatch.setattr(os, name, guarded(getattr(os, name)))
+    errors = [item.errors for item in split_many(tmp_path / "top")]
+    assert (len(errors), "Permission denied" in errors[0][0]) == (21, True)
+
+
+def test_full_disk_says_so():
+    assert explain(OSError(errno.ENOSPC, "No space left")).startswith("No space left; make room")
+
+
+def test_what_0_1_0_stored_carries_on(cli, tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    assert rnadomains.score("out/one/result.json", "1-32;33-64")["iou"] == 1
+    assert str(split(three_lobes(), **rnadomains.load_parameters("tuned.json"))) != LOBES
+    mine = contents("out/two", "mine*")
+    assert cli("split", "one.pdb", "--method", "k-means", "--clusters", 1, "--out", "out")[0] == 0
+    assert_summary_is_true(tmp_path / "out")
+    for name in ("two", "mine"):
+        assert cli("split", "two.pdb", "--name", name, "--out", "out")[0] == 0
+    assert mine.items() <= contents("out/two").items()
+    assert sorted(path.name for path in Path("out").glob("[!.]*")) == ["one", "summary.tsv", "two"]
+    assert [row["end"] for row in rows("out/summary.tsv") if row["edited"]] == ["20", "64"]
+    assert_summary_is_true(tmp_path / "out")
