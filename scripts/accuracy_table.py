@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from fit_arbor import REPEATS, held_out_models, load_cases
+from arbor_fitting import fit_weights, held_out, load_cases
+from fit_arbor import REPEATS, is_labelled
 
 from rnadomains import METHODS, benchmark, tune
 from rnadomains.evaluation.benchmarking import bootstrap_interval
@@ -27,20 +28,21 @@ HEADER = (
 )
 
 
-def held_out_arbor(folder, molecule):
+def held_out_arbor(data, molecule):
     """In the form of a benchmark's summary, but with weights that never saw the chain's family."""
-    cases = load_cases(folder, molecule)
+    cases = load_cases(data, molecule)
     table = np.mean(
         [
             [
-                list(all_scores(c.run(model).labels, c.reference).values())
-                for c, model in zip(cases, held_out_models(cases, seed))
+                list(all_scores(case.first_level(model)[0], case.coarse).values())
+                for case, model in zip(cases, held_out(cases, seed, fit_weights))
+                if is_labelled(case)
             ]
             for seed in range(REPEATS)
         ],
         axis=0,
     )
-    kinds = np.array([case.kind for case in cases])
+    kinds = np.array([case.kind for case in cases if is_labelled(case)])
     return dict(zip(SCORES, table.mean(axis=0))) | {
         "intervals": {"iou": bootstrap_interval(table[:, 0])},
         "groups": {kind: {"iou": table[kinds == kind, 0].mean()} for kind in set(kinds)},
@@ -49,7 +51,7 @@ def held_out_arbor(folder, molecule):
 
 def summaries(folder, molecule):
     document = benchmark(folder / "labels.tsv", "all", molecule=molecule)
-    arbor = {"arbor": held_out_arbor(folder, molecule)}
+    arbor = {"arbor": held_out_arbor(folder.parent, molecule)}
     return document["methods"] | arbor | {"one domain": document["baseline"]}
 
 

@@ -1,215 +1,250 @@
-"""Fit arbor's weights on the labelled sets, and cross-validate the whole fit by family.
+"""Fit arbor's weights on the labelled sets, and cross-validate the whole fit.
 
-python scripts/fit_arbor.py ../shared/data            # print the figures
-python scripts/fit_arbor.py ../shared/data --write    # and store the weights
+python scripts/fit_arbor.py ../shared/data             # print the figures
+python scripts/fit_arbor.py ../shared/data --write     # and store the weights
+python scripts/fit_arbor.py ../shared/data --ablate    # what each feature and rule is worth
 """
 
 import argparse
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_expit
+from arbor_fitting import (
+    SETS,
+    Case,
+    choices,
+    fit,
+    fit_weights,
+    held_out,
+    load_cases,
+    matched,
+    relatives,
+    species,
+    weights_of,
+)
+from scipy.spatial import cKDTree
 
-from rnadomains import split
-from rnadomains.arrays import overlaps
+from rnadomains import Chain, split
 from rnadomains.evaluation.benchmarking import bootstrap_interval
-from rnadomains.evaluation.labelled import read_labels
-from rnadomains.evaluation.metrics import SCORES, all_scores, boundaries, boundary_gaps, iou
-from rnadomains.evaluation.tuning import FOLDS, assign_folds
-from rnadomains.methods import Points
-from rnadomains.methods.arbor import Arbor, arbor
-from rnadomains.methods.arbor.belief import MATCH
-from rnadomains.methods.arbor.body import whole_body
-from rnadomains.methods.arbor.candidates import FEATURES, Candidates
-from rnadomains.methods.arbor.model import WEIGHTS_FILE, Model
+from rnadomains.evaluation.metrics import all_scores, iou
+from rnadomains.methods.arbor import constants, features
+from rnadomains.methods.arbor.levels import finer_levels
+from rnadomains.methods.arbor.model import WEIGHTS_FILE
 
-SHARPNESS = 30  # a candidate 0.1 worse in IoU counts e³ times less as a right answer
-RIGHT_COUNT = 0.1  # in IoU
-RIDGE = 0.02
-LINKER_THRESHOLDS = (0.5, 1.0, 1.5, 2.0, 3.0)
 NOISE = 0.5  # Å
 REPEATS = 3  # divisions into folds
-SETS = {"rna": "labelled", "protein": "protein"}
-
-
-@dataclass
-class Case:
-    kind: str
-    family: str
-    points: Points
-    reference: np.ndarray
-    features: np.ndarray
-    merit: np.ndarray
-    prior: np.ndarray
-
-    def run(self, model):
-        return arbor(self.points, Arbor(), model)
-
-
-def load_cases(folder, molecule):
-    cases = []
-    for example in read_labels(folder / "labels.tsv"):
-        chain, reference = example.load(molecule)
-        points = Points(chain.coordinates, molecule)
-        found = Candidates.of(whole_body(points), Arbor().min_size)
-        merit = np.array([iou(found.labels(i), reference) for i in range(len(found.counts))])
-        merit += RIGHT_COUNT * (found.counts == reference.max() + 1)
-        cases.append(
-            Case(
-                example.kind, example.family, points, reference, found.features, merit, found.prior
-            )
-        )
-    return cases
-
-
-def fit_weights(cases):
-    """Maximise the probability given to the candidates that are close to the reference."""
-    scale = np.sqrt(np.mean([case.features.var(axis=0) for case in cases], axis=0))
-    features = np.vstack([case.features for case in cases]) / scale
-    merit = np.concatenate([SHARPNESS * case.merit for case in cases])
-    prior = np.concatenate([case.prior for case in cases])
-    owner = np.repeat(np.arange(len(cases)), [len(case.merit) for case in cases])
-    starts = np.searchsorted(owner, np.arange(len(cases)))
-
-    def log_sum(energy):
-        totals = np.logaddexp.reduceat(energy, starts)
-        return totals.sum(), np.exp(energy - totals[owner]) @ features
-
-    def loss(weights):
-        (every, pull), (good, push) = (
-            log_sum(prior + features @ weights + bonus) for bonus in (0, merit)
-        )
-        return every - good + RIDGE * weights @ weights, pull - push + 2 * RIDGE * weights
-
-    best = minimize(loss, np.zeros(len(FEATURES)), jac=True, method="BFGS").x / scale
-    return dict(zip(FEATURES, best.round(2).tolist()))
-
-
-def matched(labels, reference):
-    common, own, sizes = overlaps(labels, reference)
-    return (common / (own[:, None] + sizes - common)).max(axis=1) >= MATCH
-
-
-def fit(cases):
-    weights = fit_weights(cases)
-    model = max(
-        (Model(weights, threshold) for threshold in LINKER_THRESHOLDS),
-        key=lambda model: sum(iou(case.run(model).labels, case.reference) for case in cases),
-    )
-    outcomes = [case.run(model) for case in cases]
-    raw = np.concatenate([outcome.reliability.confidence for outcome in outcomes])
-    right = np.concatenate([matched(o.labels, case.reference) for o, case in zip(outcomes, cases)])
-    odds, sign = np.log(raw / (1 - raw)), np.where(right, 1, -1)
-    line = minimize(lambda p: -log_expit(sign * (p[0] * odds + p[1])).sum(), [1, 0]).x
-    return replace(model, calibration=tuple(line.round(2).tolist()))
-
-
-def held_out_models(cases, seed):
-    folds = assign_folds([case.family for case in cases], seed)
-    models = [fit([c for c, own in zip(cases, folds) if own != fold]) for fold in range(FOLDS)]
-    return [models[fold] for fold in folds]
+# The value that takes each rule out.
+RULES = {
+    "SMOOTHING_PASSES": 0,
+    "BALANCE": 0,
+    "SHARE_IN_RANK": 0,
+    "KNOT_PENALTY": 0,
+    "LOOSE": 0,
+    "FOLDED": 0,
+    "TETHER": 1e-9,
+    "TRUNK": 1,
+    "HELD_PER_PAIR": 10**9,
+    "MOST_HALVED": 0,
+    "LEAST_BRANCH_SHARE": 0,
+    "LEAST_CHANGE": 0,
+}
+LEVEL_GRID = [(r, h) for r in (0.4, 0.55, 0.7, 1.0) for h in (100, 170, 300)]  # resolution, held
 
 
 def interval(values):
     return "{:.3f} ({:.2f}–{:.2f})".format(np.mean(values), *bootstrap_interval(np.array(values)))
 
 
-def report(cases, molecule, repeats):
-    runs = [held_out_models(cases, seed) for seed in range(repeats)]
-    outcomes = [[case.run(model) for case, model in zip(cases, models)] for models in runs]
-    theirs = [split(case.points.xyz, "bihc", molecule=molecule).labels for case in cases]
-    scores = {
-        name: np.mean(
-            [
-                [list(all_scores(x, c.reference).values()) for x, c in zip(run, cases)]
-                for run in each
-            ],
-            axis=0,
-        )
-        for name, each in (
-            ("arbor", [[o.labels for o in run] for run in outcomes]),
-            ("bihc", [theirs]),
-        )
-    }
-    scores["difference"] = scores["arbor"] - scores["bihc"]
-    kinds = np.array([case.kind for case in cases])
-    print(f"\n{molecule}, held out, over {repeats} divisions into folds:", *SCORES)
+def is_labelled(case):
+    return case.source in ("labelled", "protein")
+
+
+def best_level(case, first):
+    levels = [first, *(level.labels for level in finer_levels(case.parser().whole, first, 30))]
+    return max(iou(level, case.classical) for level in levels)
+
+
+def report_first_level(cases, runs):
+    own = [i for i, case in enumerate(cases) if is_labelled(case)]
+    kinds = np.array([cases[i].kind for i in own])
+
+    def table(labels):
+        return np.array([list(all_scores(labels(i), cases[i].coarse).values()) for i in own])
+
+    ours = np.mean([table(lambda i, m=models: cases[i].first_level(m[i])[0]) for models in runs], 0)
+    theirs = table(lambda i: split(cases[i].chain, "bihc").labels[cases[i].chain.placed])
+    print("Level 1, held out: IoU | NDO | CSD | DBD | count")
     for kind in ["all", *sorted(set(kinds) - {""})]:
-        for name, table in scores.items():
-            print(kind, name, *map(interval, table[(kinds == kind) | (kind == "all")].T), sep=" | ")
-
-    pairs = [(o, case.reference) for run in outcomes for o, case in zip(run, cases)]
-    best = [
-        max(iou(x, r) for x in [o.labels, *(a for a, _ in o.reliability.alternatives)])
-        for o, r in pairs
-    ]
-    print(f"IoU of the best among the answer and its alternatives: {np.mean(best):.3f}")
-    confidence = np.concatenate([o.reliability.confidence for o, _ in pairs])
-    right = np.concatenate([matched(o.labels, r) for o, r in pairs])
-    bins("confidence", confidence, "matched", right, (0, 0.4, 0.6, 0.8, 1), repeats)
-    stated, actual = np.array(
-        [
-            (
-                o.reliability.uncertainty[start],
-                boundary_gaps(boundaries(r), stop, start).min(initial=30),
-            )
-            for o, r in pairs
-            for stop, start in boundaries(o.labels)
-        ]
-    ).T
-    bins(
-        "uncertainty",
-        stated,
-        "distance to a reference boundary",
-        actual,
-        (0, 6, 10, 15, 31),
-        repeats,
-    )
-
-    random, kept = np.random.default_rng(0), []
-    for case, model, outcome, other in zip(cases, runs[0], outcomes[0], theirs):
-        for _ in range(10):
-            xyz = case.points.xyz + random.normal(0, NOISE, case.points.xyz.shape)
-            ours = arbor(Points(xyz, molecule), Arbor(), model).labels
-            kept.append(
-                [
-                    iou(ours, outcome.labels),
-                    iou(split(xyz, "bihc", molecule=molecule).labels, other),
-                ]
-            )
-    print(
-        "Kept under noise: arbor {:.3f}, bihc {:.3f}".format(*(np.array(kept) >= 0.9).mean(axis=0))
-    )
-
-
-def bins(name, stated, outcome, actual, edges, repeats):
-    for low, high in zip(edges, edges[1:]):  # noqa: RUF007
-        if (inside := (low <= stated) & (stated < high)).any():
+        for name, scores in (("arbor", ours), ("bihc", theirs), ("difference", ours - theirs)):
             print(
-                f"{name} {low}–{high}: n {inside.sum() / repeats:.0f}, "
-                f"mean {stated[inside].mean():.2f}, {outcome} {actual[inside].mean():.2f}"
+                kind, name, *map(interval, scores[(kinds == kind) | (kind == "all")].T), sep=" | "
             )
+    print(f"Kept under noise: {kept_under_noise([(cases[i], runs[0][i]) for i in own], 10):.3f}")
+
+
+def kept_under_noise(pairs, copies):
+    random, kept = np.random.default_rng(0), []
+    for case, model in pairs:
+        clean, xyz = case.first_level(model)[0], case.points.xyz
+        for noise in random.normal(0, NOISE, (copies, *xyz.shape)):
+            shaken = Chain.from_coordinates(xyz + noise, case.chain.molecule)
+            kept.append(
+                iou(Case("", "", "", shaken, None, None).first_level(model)[0], clean) >= 0.9
+            )
+    return np.mean(kept)
+
+
+def report_levels(cases, models):
+    """The two constants that matter most are also chosen without the group that is scored."""
+    own = [(c, c.first_level(m)[0]) for c, m in zip(cases, models) if c.classical is not None]
+    kinds = np.array([case.kind or "textbook" for case, _ in own])
+    groups = np.array([species(case) for case, _ in own])
+    shipped, table = (constants.RESOLUTION, constants.HELD_PER_PAIR), {}
+    for setting in (*LEVEL_GRID, shipped):
+        constants.RESOLUTION, constants.HELD_PER_PAIR = setting
+        table[setting] = np.array([best_level(*pair) for pair in own])
+    weights, chosen = weights_of([case for case, _ in own]), np.zeros(len(own))
+    for group in set(groups):
+        out = groups == group
+        chosen[out] = max(table.values(), key=lambda scores: scores[~out] @ weights[~out])[out]
+    for kind in sorted(set(kinds)):
+        scores = (interval(scores[kinds == kind]) for scores in (table[shipped], chosen))
+        print(
+            "Best level, {}: {}; with constants chosen without the group {}".format(kind, *scores)
+        )
+
+
+def report_subunits(cases, models, title):
+    for kind in ("ssu", "lsu"):
+        right = [
+            iou(c.first_level(m)[0], c.coarse) >= 0.9
+            for c, m in zip(cases, models)
+            if c.kind == kind
+        ]
+        print(f"Level 1 at IoU 0.9, {kind}, {title}: {sum(right)} of {len(right)}")
+
+
+def report_confidence(cases, runs):
+    found = {"level 1": [], "chosen count or level": []}
+    for models in runs:
+        for case, model, weight in zip(cases, models, weights_of(cases)):
+            first = [(case.run(model), case.coarse)] if case.coarse is not None else []
+            for rows, answers in zip(found.values(), (first, choices(case, model))):
+                for outcome, reference in answers:
+                    stated = outcome.reliability.confidence
+                    rows += [
+                        (*own, weight) for own in zip(stated, matched(outcome.labels, reference))
+                    ]
+    for name, rows in found.items():
+        stated, right, weight = np.array(rows).T
+        for low, high in ((0, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 1)):
+            if (own := (low <= stated) & (stated < high)).any():
+                means = (np.average(values[own], weights=weight[own]) for values in (stated, right))
+                count = weight[own].sum() / len(runs)
+                print(
+                    "Confidence, {}, {}–{}: n {:.0f}, stated {:.2f}, matched {:.2f}".format(
+                        name, low, high, count, *means
+                    )
+                )
+
+
+def report(cases, molecule, repeats):
+    print(f"\n{molecule}, over {repeats} divisions into folds")
+    runs = [held_out(cases, seed) for seed in range(repeats)]
+    report_first_level(cases, runs)
+    report_confidence(cases, runs)
+    if molecule == "rna":
+        report_subunits(cases, runs[0], "species left out")
+        report_subunits(
+            cases, held_out(cases, 0, fit_weights, relatives), "all of its kind left out"
+        )
+        report_levels(cases, runs[0])
+
+
+def end_to_end(cases, seed):
+    """Eight real chains, each moved just clear of the last: what a viral genome's model is like."""
+    random, parts, labels = np.random.default_rng(seed), [], []
+    for case in random.choice([c for c in cases if is_labelled(c) and len(c.points) < 500], 8):
+        xyz = case.points.xyz - case.points.xyz[0] + (parts[-1][-1] if parts else 0)
+        while parts and cKDTree(np.vstack(parts)).query(xyz)[0].min() < 8:
+            xyz = xyz + np.array([3, 0, 0])
+        parts.append(xyz)
+        labels.append(
+            np.where(case.coarse < 0, -1, case.coarse + max([-1, *map(np.max, labels)]) + 1)
+        )
+    return Case(
+        "joined", "", "", Chain.from_coordinates(np.vstack(parts)), np.concatenate(labels), None
+    )
+
+
+def ablate(cases):
+    joined = [end_to_end(cases, seed) for seed in range(10)]
+
+    def row(name, without=()):
+        runs = [held_out(cases, seed, partial(fit_weights, without=without)) for seed in range(2)]
+        answers = [(c, c.first_level(m)[0]) for models in runs for c, m in zip(cases, models)]
+        once = answers[: len(cases)]
+        long = [(c, labels) for c, labels in once if len(labels) >= constants.LEAST_DIVIDED]
+        knots = [(labels[c.parser().whole.knotted_pairs].T, c) for c, labels in once]
+        figures = [
+            np.mean([iou(labels, c.coarse) for c, labels in answers if is_labelled(c)]),
+            np.mean(
+                [iou(labels, c.coarse) >= 0.9 for c, labels in answers if c.source == "ribosomal"]
+            ),
+            *(
+                np.mean(
+                    [
+                        best_level(c, labels)
+                        for c, labels in once
+                        if c.classical is not None and c.kind == kind
+                    ]
+                )
+                for kind in ("ssu", "lsu", "")
+            ),
+            np.mean([iou(case.first_level(runs[0][0])[0], case.coarse) for case in joined]),
+            np.mean([bool(finer_levels(c.parser().whole, labels, 30)) for c, labels in long]),
+            kept_under_noise([pair for pair in zip(cases, runs[0]) if is_labelled(pair[0])], 2),
+        ]
+        severed = sum(int((ends[0] != ends[1]).sum()) for ends, _ in knots)
+        print(
+            f"| {name} |",
+            " | ".join(f"{value:.3f}" for value in figures),
+            f"| {severed} |",
+            flush=True,
+        )
+
+    print("| Without | Level 1 | Subunits | SSU | LSU | Others | Joined | Levels | Noise | Knots |")
+    row("nothing")
+    for name in features.names()[1:]:
+        row(name, [name])
+    for name, value in RULES.items():
+        usual = getattr(constants, name)
+        setattr(constants, name, value)
+        for case in cases + joined:
+            case.forget()
+        row(name)
+        setattr(constants, name, usual)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds labelled/ and protein/")
+    parser.add_argument("data", type=Path, help="the folder that holds the labelled sets")
     parser.add_argument("--write", action="store_true")
+    parser.add_argument("--ablate", action="store_true")
     parser.add_argument("--repeats", type=int, default=REPEATS, help="0 skips the cross-validation")
     arguments = parser.parse_args()
-    models = {}
-    for molecule, folder in SETS.items():
-        cases = load_cases(arguments.data / folder, molecule)
-        models[molecule] = asdict(fit(cases))
-        if arguments.repeats:
-            report(cases, molecule, arguments.repeats)
-    text = json.dumps(models, indent=2) + "\n"
+    if arguments.ablate:
+        return ablate(load_cases(arguments.data, "rna"))
+    sets = {molecule: load_cases(arguments.data, molecule) for molecule in SETS}
+    text = json.dumps({molecule: asdict(fit(cases)) for molecule, cases in sets.items()}, indent=2)
     if arguments.write:
-        WEIGHTS_FILE.write_text(text)
-    print(text)
+        WEIGHTS_FILE.write_text(text + "\n")
+    print(text, flush=True)
+    for molecule, cases in sets.items() if arguments.repeats else ():
+        report(cases, molecule, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ def data():
     return DATA
 
 
-def _labelled(folder, molecule):
+def _labelled(folder, molecule="rna"):
     with (folder / "labels.tsv").open() as stream:
         rows = list(csv.DictReader(stream, delimiter="\t"))
     return [
@@ -28,6 +28,26 @@ def _labelled(folder, molecule):
 @pytest.fixture(scope="session")
 def labelled(data):
     return _labelled(data / "labelled", "rna")
+
+
+@pytest.fixture(scope="session")
+def paired(data):
+    """Chains with wwPDB's pairs, as positions."""
+    found = []
+    for row, chain in _labelled(data / "paired"):
+        ends = (sorted(map(chain.residues.index, pair.split(":"))) for pair in row["pairs"].split())
+        found.append((chain, set(map(tuple, ends))))
+    return found
+
+
+@pytest.fixture(scope="session")
+def subunits(data):
+    return _labelled(data / "ribosomal")
+
+
+@pytest.fixture(scope="session")
+def textbook(data):
+    return _labelled(data / "textbook")
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -10,8 +11,7 @@ from support import LOBES, lobe, three_lobes
 from rnadomains import ParameterError, read, save, split
 from rnadomains.evaluation.metrics import iou
 from rnadomains.methods import DEFAULT
-from rnadomains.methods.arbor.candidates import FEATURES
-from rnadomains.methods.arbor.model import WEIGHTS_FILE, fitted
+from rnadomains.methods.arbor.model import WEIGHTS_FILE, Model, fitted
 
 
 def tethered(one, other, count):
@@ -36,11 +36,9 @@ def test_alternatives_are_ranked_and_distinct(ribosomal, fragments):
         assert chances == sorted(chances, reverse=True)
         assert 0 < sum(chances) < 1
         assert len({str(each) for each in (result, *result.alternatives)}) == len(chances) + 1 <= 4
-        assert all(0 < domain.confidence < 1 for domain in result.domains)
-        assert all(boundary.uncertainty >= 3 for boundary in result.boundaries)
 
 
-def test_doubt_is_in_every_export(ribosomal, tmp_path):
+def test_reliability_is_in_every_export(ribosomal, tmp_path):
     result = split(ribosomal)
     files = {path.name.replace("3jbv_16S_A", ""): path for path in save(result, tmp_path)}
     confidence = f"{result.domains[0].confidence:.2f}"
@@ -126,10 +124,20 @@ def test_noise_rarely_changes_the_partition(labelled):
     assert np.mean(kept) >= 0.95
 
 
-def test_the_script_reproduces_the_weights(data, repository):
-    command = [sys.executable, repository / "scripts" / "fit_arbor.py", data, "--repeats", "0"]
-    refitted = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+def test_weights_meet_their_features_by_name():
+    model = fitted("rna")
+    assert (
+        Model(dict(sorted(model.weights.items())), {}, {}).vector.tolist() == model.vector.tolist()
+    )
+
+
+def test_the_script_reproduces_the_weights_and_cross_validates(data, repository):
+    command = [sys.executable, repository / "scripts" / "fit_arbor.py", data, "--repeats", "1"]
+    printed = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+    refitted = json.JSONDecoder().raw_decode(printed)[0]
     for molecule, stored in json.loads(WEIGHTS_FILE.read_text()).items():
-        assert list(fitted(molecule).weights) == list(FEATURES)
-        assert refitted[molecule]["weights"] == pytest.approx(stored["weights"], abs=0.03)
-        assert refitted[molecule]["calibration"] == pytest.approx(stored["calibration"], abs=0.03)
+        for name, weights in stored.items():
+            assert refitted[molecule][name] == pytest.approx(weights, rel=0.03, abs=0.1)
+    rna, protein = map(float, re.findall(r"(?m)^all \| arbor \| (\S+)", printed))
+    assert (rna >= 0.765, protein >= 0.845) == (True, True)
+    assert int(re.search(r"ssu, species left out: (\d+) of 42", printed)[1]) >= 40

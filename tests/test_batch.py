@@ -66,7 +66,7 @@ def test_rerun_does_only_what_changed(models, tmp_path):
 def test_keep_limits_the_domain_files(tmp_path):
     path = write_pdb(tmp_path / "x.pdb", three_lobes(), b=[90] * 60 + [40] * 120)
     (item,) = split_many(path, out=tmp_path / "out", plddt=True, keep=["plddt>=70", "spread<1"])
-    assert [file.name for file in item.folder.glob("*domain[0-9]*")] == ["x_A_domain1.cif"]
+    assert [file.name for file in item.folder.glob("*domain[0-9]*.cif")] == ["x_A_domain1.cif"]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

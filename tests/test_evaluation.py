@@ -313,7 +313,7 @@ def test_matching_follows_the_sequence(data, ribosomal):
     assert (
         np.mean([ribosomal.residues[a] == other.residues[b] for a, b in zip(ours, theirs)]) > 0.85
     )
-    chains = [read(path)[0] for path in sorted((data / "paired").glob("[2-6]*.gz"))]
+    chains = [read(path)[0] for path in sorted((data / "paired").glob("[235-7]*.gz"))]
     for pair in itertools.combinations(chains, 2):
         with pytest.raises(InputError, match="different molecules"):
             match_residues(*pair)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import subprocess
 
@@ -29,7 +30,11 @@ def awkward_chain(folder, chain="A"):
 
 
 def assert_reads_back(result, folder, **options):
-    paths = [path for path in save(result, folder, **options) if "_domain" in path.name]
+    paths = [
+        path
+        for path in save(result, folder, **options)
+        if re.search(r"_domain\d+\.(cif|pdb)", path.name)
+    ]
     assert len(paths) == len(result.domains)
     for path, domain in zip(paths, result.domains):
         (back,) = read(path)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from support import LOBES, three_lobes
 
-from rnadomains import METHODS, InputError, OutputError, compare, figure, read, save_figure, split
+from rnadomains import InputError, OutputError, compare, figure, read, save_figure, split
 
 MAGIC = {"svg": b"<?xml", "png": b"\x89PNG", "pdf": b"%PDF"}
 
@@ -19,17 +19,17 @@ def test_every_figure_of_a_result(cli, lobes, tmp_path, form):
         )
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_dendrogram_has_a_score_for_each_step(ribosomal, method):
+@pytest.mark.parametrize("method", ["bihc", "unidoc", "domgen", "cnm", "agglomerative"])
+def test_dendrogram_has_a_fork_for_each_step(ribosomal, method):
     result = split(ribosomal.coordinates[:900], method)
-    if result.steps:
-        drawn = figure(result, "dendrogram")
-        assert sum(len(axes.collections[0].get_segments()) for axes in drawn.axes) == len(
-            result.steps
-        )
-    else:
-        with pytest.raises(InputError, match="no tree"):
-            figure(result, "dendrogram")
+    drawn = figure(result, "dendrogram")
+    forks = sum(len(axes.collections[0].get_segments()) for axes in drawn.axes)
+    assert forks == len(result.steps) > 0
+
+
+def test_method_without_a_tree_has_no_dendrogram():
+    with pytest.raises(InputError, match="no tree"):
+        figure(split(three_lobes(), "leiden"), "dendrogram")
 
 
 def test_names_stay_text_and_colours_are_the_palette(lobes, tmp_path):

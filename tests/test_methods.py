@@ -90,16 +90,21 @@ def test_unusable_coordinates(xyz):
         split(xyz)
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "dbscan"])
-def test_defaults_suit_rna(labelled, method):
-    results = [(row, split(chain, method)) for row, chain in labelled]
-    assert np.mean([iou(r.labels, r.numbering.parse(row["domains"])) for row, r in results]) >= 0.6
+# The figures of docs/methods.md less 0.01, for RNA and protein; arbor's are on its training set.
+FLOORS = {
+    "arbor": (0.775, 0.85), "leiden": (0.70, 0.825), "louvain": (0.69, 0.81),
+    "spectral": (0.665, 0.79), "bihc": (0.665, 0.74), "unidoc": (0.66, 0.835),
+    "domgen": (0.645, 0.595), "cnm": (0.64, 0.695), "k-means": (0.63, 0.77),
+    "mean-shift": (0.625, 0.775), "hypersphere": (0.625, 0.795), "dbscan": (0.62, 0.575),
+    "agglomerative": (0.62, 0.765),
+}  # fmt: skip
 
 
 @every_method
-def test_runs_on_proteins(proteins, method):
-    results = [(row, split(chain, method)) for row, chain in proteins[::5]]
-    assert np.mean([iou(r.labels, r.numbering.parse(row["domains"])) for row, r in results]) > 0.5
+def test_accuracy_of_the_defaults(labelled, proteins, method):
+    for chains, floor in zip((labelled, proteins), FLOORS[method]):
+        results = [(row["domains"], split(chain, method)) for row, chain in chains]
+        assert np.mean([iou(r.labels, r.numbering.parse(true)) for true, r in results]) >= floor
 
 
 def test_reference_page_is_current(repository):

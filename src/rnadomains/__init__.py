@@ -8,6 +8,8 @@ from .version import VERSION as __version__
 
 if TYPE_CHECKING:
     from .batch import FileResult, split_many
+    from .batch.assessing import assess
+    from .batch.moving import motion
     from .evaluation.benchmarking import benchmark
     from .evaluation.comparison import compare
     from .evaluation.scoring import score
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 # Imported on first use, so that a command loads only what it runs.
 _HOMES = {
     "batch": ("FileResult", "split_many"),
+    "batch.assessing": ("assess",),
+    "batch.moving": ("motion",),
     "evaluation.benchmarking": ("benchmark",),
     "evaluation.comparison": ("compare",),
     "evaluation.scoring": ("score",),
@@ -38,8 +42,8 @@ _HOMES = {
 
 __all__ = [
     "EXAMPLE", "METHODS", "Chain", "Domain", "FileResult", "InputError", "OutputError",
-    "ParameterError", "RnaDomainsError", "Segmentation", "__version__", "benchmark", "compare",
-    "editing", "figure", "load_parameters", "read", "save", "save_figure",
+    "ParameterError", "RnaDomainsError", "Segmentation", "__version__", "assess", "benchmark",
+    "compare", "editing", "figure", "load_parameters", "motion", "read", "save", "save_figure",
     "score", "split", "split_many", "to_record", "tune",
 ]  # fmt: skip
 

@@ -84,6 +84,10 @@ def distances(squared: Floats) -> Floats:
     return np.sqrt(np.abs(squared, out=squared), out=squared)
 
 
+def lengths(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
 def radius_of_gyration(xyz: Floats) -> float:
     return float(np.sqrt(((xyz - xyz.mean(axis=0)) ** 2).sum() / len(xyz)))
 

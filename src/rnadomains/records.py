@@ -27,6 +27,7 @@ class DomainRecord(TypedDict):
     plddt: float | None
     pae: float | None
     colour: str
+    paired: float | None
 
 
 class BoundaryRecord(TypedDict):
@@ -40,6 +41,18 @@ class AlternativeRecord(TypedDict):
     ranges: str
     probability: float
     labels: list[int]
+
+
+class LevelRecord(TypedDict):
+    ranges: str
+    labels: list[int]
+    confidences: list[float | None]
+
+
+class PartnerRecord(TypedDict):
+    chain: str
+    pairs: int
+    ranges: str
 
 
 class ContactRecord(TypedDict):
@@ -78,6 +91,14 @@ class Record(TypedDict):
     notes: list[str]
     residues: list[str]
     labels: list[int]
+    molecule_name: str
+    assembly: str | None
+    sequence: str
+    base_pairs: list[list[int]]
+    severed_pairs: list[list[int]]
+    paired_chains: list[PartnerRecord]
+    level: int
+    levels: list[LevelRecord]
     silhouette: NotRequired[float | None]
     silhouettes: NotRequired[list[float | None]]
 

@@ -88,7 +88,7 @@ def split_many(
     out: write each input's files there, and summary.tsv. A rerun does only what is missing.
     jobs: processes to use. Default: all cores, once the work is large enough to gain.
     scheduler: the address of a Dask scheduler whose workers see the same files.
-    options: those of `read` and `save`, and the method's parameters.
+    options: those of `read` and `save`, `level` or `ranges`, and the method's parameters.
 
     A wrong option raises ParameterError at once. A bad input only fills its FileResult's `errors`.
     """

@@ -10,7 +10,17 @@ import click
 from ..errors import ParameterError, RnaDomainsError, explain
 from ..version import VERSION
 
-_COMMANDS = ("split", "methods", "compare", "score", "benchmark", "tune", "serve")
+_COMMANDS = (
+    "split",
+    "assess",
+    "motion",
+    "methods",
+    "compare",
+    "score",
+    "benchmark",
+    "tune",
+    "serve",
+)
 
 
 class _Commands(click.Group):

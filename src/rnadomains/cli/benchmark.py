@@ -18,6 +18,7 @@ _ROW_COLUMNS = ("file", "chain", "kind", "length", "reference_domains", "method"
 @click.argument("labels")
 @options.methods
 @click.option("--column", default="domains", metavar="NAME", help="Has the reference domains.")
+@click.option("--level", default="1", metavar="N|best", help="The level to score.")
 @options.molecule
 @options.output_format("text", "json", "tsv")
 @options.workers

@@ -3,41 +3,50 @@
 import textwrap
 from typing import Any
 
+from ..export.wording import counted, facts, subject
 from ..records import Record
-from ..segmentation.notebook import SHOWN_MEASURES
-from ..structure import shown_id
+from ..segmentation.measures import COLUMNS
 from .terminal import bold, printable, strip, strip_width, swatch, table
 
-_LISTED = 8
+_LONGEST_RANGES = 88
 
 
 def describe(record: Record, name: str) -> str:
-    residues, domains = record["residues"], record["domains"]
-    unit = "nt" if record["molecule"] == "rna" else "residues"
-    title = (
-        f"{printable(name)}  chain {printable(shown_id(record['chain']))}  "
-        f"model {record['model']}  {len(residues)} {unit}  "
-        f"{len(domains)} domain{'s' * (len(domains) != 1)} by {record['method']}"
+    count = f"{counted(len(record['domains']), 'domain')} by {record['method']}"
+    title = "  ".join(
+        [name, *subject(record), count + f", level {record['level']}" * (record["level"] > 1)]
     )
-    first, last = printable(residues[0]), printable(residues[-1])
-    bar = strip(record["labels"], strip_width(len(residues), len(first) + len(last) + 4))
-    body = [f"{first} {bar} {last}", _domain_table(record), *_facts(record)]
+    body = [*strips(record), _domain_table(record)]
+    body += [f"{name}: {printable(text)}" for name, text in facts(record).items()]
+    if others := [(k, own) for k, own in enumerate(record["levels"], 1) if k != record["level"]]:
+        rows = [(k, len(own["confidences"]), _shortened(own["ranges"], k)) for k, own in others]
+        body.append(table(["Level", "Domains", "Residues"], rows, left=(0, 2)))
     if record["alternatives"]:
-        rows = [
-            (
-                rank,
-                printable(other["ranges"]),
-                f"{other['probability']:.2f}".replace("0.00", "<0.01"),
-            )
-            for rank, other in enumerate(record["alternatives"], start=1)
+        offers = [
+            (rank, printable(own["ranges"]), f"{own['probability']:.2f}".replace("0.00", "<0.01"))
+            for rank, own in enumerate(record["alternatives"], start=1)
         ]
-        body.append(table(["Alternative", "Residues", "Probability"], rows, left=(0, 1)))
-    return bold(title) + "\n" + textwrap.indent("\n".join(body), "  ") + "\n"
+        body.append(table(["Alternative", "Residues", "Probability"], offers, left=(0, 1)))
+    return bold(printable(title)) + "\n" + textwrap.indent("\n".join(body), "  ") + "\n"
+
+
+def _shortened(ranges: str, level: int) -> str:
+    return printable(ranges) if len(ranges) <= _LONGEST_RANGES else f"see --level {level}"
+
+
+def strips(record: Record) -> list[str]:
+    residues, levels = record["residues"], record["levels"]
+    first, last = printable(residues[0]), printable(residues[-1])
+    names = [f"Level {k}  " * bool(levels[1:]) for k in range(1, len(levels) + 1)]
+    width = strip_width(len(residues), len(names[0] + first + last) + 4)
+    return [
+        f"{name}{first} {strip(own['labels'], width)} {last}" for name, own in zip(names, levels)
+    ]
 
 
 def _domain_table(record: Record) -> str:
-    domains = record["domains"]
-    shown = {k: v for k, v in SHOWN_MEASURES.items() if any(d[k] is not None for d in domains)}
+    domains: list[Any] = record["domains"]
+    shown = [column for column in COLUMNS if any(d[column.key] is not None for d in domains)]
     touching: dict[int, list[str]] = {domain["number"]: [] for domain in domains}
     for contact in record["contacts"]:
         for one, other in (contact["domains"], contact["domains"][::-1]):
@@ -46,43 +55,10 @@ def _domain_table(record: Record) -> str:
         [
             swatch(domain["number"] - 1) + str(domain["number"]),
             printable(domain["ranges"]),
-            *(
-                "-" if domain[k] is None else format(domain[k], form)
-                for k, (_, form) in shown.items()
-            ),
+            *(column.text(domain[column.key]) for column in shown),
             ", ".join(touching[domain["number"]]) or "-",
         ]
         for domain in domains
     ]
-    header = ["Domain", "Residues", *(title for title, _ in shown.values()), "Contacts"]
+    header = ["Domain", "Residues", *(column.title for column in shown), "Contacts"]
     return table(header, rows, left=(0, 1, len(header) - 1))
-
-
-def _facts(record: Record) -> list[str]:
-    atoms = [f"{atom} ({count})" for atom, count in record["atoms"].items()]
-    details = {**record["details"], "silhouette": record.get("silhouette")}
-    boundaries = [b for b in record["boundaries"] if b["uncertainty"] is not None]
-    facts = {
-        "Boundaries": _some(
-            [f"{b['before']}|{b['after']} ±{b['uncertainty']:.0f}" for b in boundaries]
-        ),
-        "Linkers": record["linkers"],
-        "Breaks": _some(["|".join(pair) for pair in record["breaks"]]),
-        "Atoms": ", ".join(atoms) if atoms[1:] else next(iter(record["atoms"])),
-        "Figures": ", ".join(
-            f"{k.replace('_', ' ')} {_figure(v)}" for k, v in details.items() if v is not None
-        ),
-        "Note": "; ".join(record["notes"]),
-    }
-    return [f"{name}: {printable(text)}" for name, text in facts.items() if text]
-
-
-def _some(items: list[str]) -> str:
-    rest = f" and {len(items) - _LISTED} more" if items[_LISTED:] else ""
-    return ", ".join(items[:_LISTED]) + rest
-
-
-def _figure(value: Any) -> str:
-    if isinstance(value, dict):
-        return "(" + ", ".join(f"{key}: {_figure(item)}" for key, item in value.items()) + ")"
-    return f"{value:.3f}" if isinstance(value, float) else str(value)

@@ -45,14 +45,26 @@ molecule = click.option(
 )
 selection = _together(
     click.option(
-        "--chain", metavar="ID|A+B|longest", help="Default: every chain. _ is a blank id."
+        "--chain",
+        metavar="ID|A+B|paired|longest",
+        help="Default: every chain. paired joins base-paired strands. _ is a blank id.",
     ),
     click.option("--model", metavar="N|all", help="Default: the first."),
+    click.option("--assembly", metavar="ID", help="Build this biological assembly first."),
     molecule,
     click.option("--atom", metavar="NAME", help="A residue's point. Default: C3' (protein: CA)."),
     click.option(
         "--plddt", is_flag=True, help="The B-factors are pLDDT, though the file does not say so."
     ),
+)
+level = click.option(
+    "--level",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Of the nested levels, from 1, the coarsest.",
+)
+ranges = click.option(
+    "--ranges", metavar="RANGES", help="Your own domains, like '1-50+90-120;51-89'."
 )
 method = click.option("--method", metavar="NAME", help=f"Default: {DEFAULT}.")
 parameter_file = click.option(

@@ -31,6 +31,7 @@ from .terminal import printable, report_errors, table
 @click.option("--structure", metavar="FILE", help="The structure that predicted ranges refer to.")
 @options.method
 @options.parameter_file
+@options.level
 @options.selection
 @options.output_format("text", "json", "tsv")
 @options.workers
@@ -41,6 +42,7 @@ def command(
     reference: str | None,
     structure: str | None,
     form: str,
+    level: int | None,
     jobs: int | None,
     scheduler: str | None,
     **given: Any,
@@ -54,7 +56,7 @@ def command(
         raise click.UsageError("give one reference, as ranges or as a result JSON")
     true, settings = second or reference or "", options.one_method(given)
     selection = Selection(**given)
-    recipe = Recipe.of(molecule=selection.molecule, **settings)
+    recipe = Recipe.of(molecule=selection.molecule, level=level, **settings)
     model = int(given["model"]) if str(given["model"]).isdecimal() else None
     if os.path.isdir(prediction) or (prediction.startswith("@") and not os.path.exists(prediction)):
         sources = expand(options.listed([prediction], []))
@@ -72,7 +74,13 @@ def command(
             predicted = Segmentation(chain, labels, "ranges")
     elif not is_json(prediction):
         predicted = recipe.split(_named_chain(prediction, selection))
-    scores = score(predicted, true, chain=given["chain"], model=model)
+    scores = score(
+        predicted,
+        true,
+        chain=given["chain"],
+        model=model,
+        level=None if isinstance(predicted, Segmentation) else level,
+    )
     if form == "json":
         click.echo(json.dumps(scores))
     elif form == "tsv":

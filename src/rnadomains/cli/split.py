@@ -25,9 +25,15 @@ from .terminal import outliving_readers, progress_bar, report_errors, say
 @options.lists
 @options.method
 @options.parameter_file
+@options.level
+@options.ranges
 @options.selection
 @options.output_format("text", "json", "tsv")
-@click.option("--out", metavar="DIR", help="Also write domain files, viewer scripts and tables.")
+@click.option(
+    "--out",
+    metavar="DIR",
+    help="Also write domain files, sequences, pictures, viewer scripts and tables.",
+)
 @click.option(
     "--domain-format", type=click.Choice(DOMAIN_FORMATS), default="cif", help="Of domain files."
 )
@@ -40,6 +46,9 @@ from .terminal import outliving_readers, progress_bar, report_errors, say
 @click.option("--figures", type=click.Choice(FIGURE_FORMATS), help="With --out: draw figures too.")
 @click.option("--name", metavar="NAME", help="With --out: start the files' names with this.")
 @click.option("--report", is_flag=True, help="With --out: add an HTML page for each input.")
+@click.option(
+    "--ligands", is_flag=True, help="With --out: keep ligands and ions with the nearest domain."
+)
 @click.option("--silhouette", is_flag=True, help="Add the mean and per-residue silhouette.")
 @options.workers
 @options.method_flags
@@ -53,8 +62,8 @@ def command(
     sources = [str(EXAMPLE)] * example + options.listed(inputs, lists)
     if not sources:
         raise click.UsageError("nothing to split; give a file, a folder or a PDB id, or --example")
-    if (given["figures"] or given["report"]) and not given["out"]:
-        raise click.UsageError("--figures and --report write files; add --out DIR")
+    if (given["figures"] or given["report"] or given["ligands"]) and not given["out"]:
+        raise click.UsageError("--figures, --report and --ligands write files; add --out DIR")
     batch = split_many(sources, **options.one_method(given), **given)
 
     errors: list[Failure] = []

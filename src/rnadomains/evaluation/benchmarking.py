@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError
+from ..errors import InputError, ParameterError
 from ..structure import Selection
 from ..version import SCHEMA
 from .documents import Benchmark, Means, Scores
@@ -25,6 +25,7 @@ def benchmark(
     methods: Named | Iterable[Named] | None = None,
     *,
     column: str = "domains",
+    level: int | str = 1,
     molecule: str = "rna",
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -35,13 +36,23 @@ def benchmark(
 
     methods: names, "all", parameter files, or mappings such as {"method": "leiden", "seed": 1}.
     column: the one that holds the reference domains.
+    level: the one that is scored, or "best" for the one with the highest IoU in each chain.
 
     Returns the document that `--format json` prints: means under "methods" and "baseline", each
     with 95% bootstrap intervals and by group; a row per chain and method under "chains"; "errors".
     """
+    if level != "best" and not (str(level).isdecimal() and int(level)):
+        raise ParameterError(f"level must be a number from 1, or best; got {level!r}", "level")
     settings = resolve(methods, Selection(molecule=molecule).molecule, parameters)
     trials, errors = run_trials(
-        read_labels(labels, column), settings, list(SCORES), molecule, jobs, scheduler, progress
+        read_labels(labels, column),
+        settings,
+        list(SCORES),
+        molecule,
+        jobs,
+        scheduler,
+        progress,
+        level,
     )
     rows: dict[str, list[dict[str, Any]]] = {setting.name: [] for setting in settings}
     baseline = []

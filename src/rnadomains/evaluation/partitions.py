@@ -4,7 +4,7 @@ import codecs
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,6 +28,7 @@ class Partition:
     model: int | None = None
     file: str = ""
     sequence: str = ""
+    levels: Sequence[Ints] = ()
 
 
 def is_json(path: str) -> bool:
@@ -72,9 +73,9 @@ def parse_partitions(text: str, name: str) -> list[Partition]:
 
 
 def from_result(result: Segmentation) -> Partition:
-    chain = result.chain
+    chain, levels = result.chain, [level.labels for level in result.all_levels]
     return Partition(
-        chain.residues, result.labels, chain.name, chain.model, chain.file, chain.sequence
+        chain.residues, result.labels, chain.name, chain.model, chain.file, chain.sequence, levels
     )
 
 
@@ -82,7 +83,9 @@ def from_record(record: Mapping[str, Any]) -> Partition:
     facts = (record[key] for key in ("residues", "labels", "chain", "model", "file"))
     partition = checked(*facts)
     sequence = str(record.get("sequence", ""))
-    return replace(partition, sequence=sequence * (len(sequence) == len(partition.residues)))
+    levels = [checked(partition.residues, own["labels"]).labels for own in record.get("levels", [])]
+    fits = len(sequence) == len(partition.residues)
+    return replace(partition, sequence=sequence * fits, levels=levels or [partition.labels])
 
 
 def _published(entry: dict[str, Any], key: str, file: str) -> Partition:

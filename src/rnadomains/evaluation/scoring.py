@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from typing import Any
 
 from ..arrays import renumber
@@ -53,15 +54,25 @@ def _spanned(*ranges: str) -> list[str]:
 
 
 def score(
-    prediction: Any, reference: Any, *, chain: str | None = None, model: int | None = None
+    prediction: Any,
+    reference: Any,
+    *,
+    chain: str | None = None,
+    model: int | None = None,
+    level: int | None = None,
 ) -> Scores:
     """IoU, NDO, CSD, DBD, and whether the domain count is right (`count`, 0 or 1).
 
     Either side is a Segmentation, a record, an array of labels, ranges ("1-50;51-89"), or the
     path of a result JSON of rnadomains, RNA3DClust or BiHC. `chain` and `model` pick from a file
-    that has several. Two results are scored on the residues that both have.
+    that has several. `level` picks one of the prediction's.
+    Two results are scored on the residues that both have.
     """
     predicted = _as_partition(prediction, chain, model)
+    if level is not None:
+        if not isinstance(predicted, Partition) or not 1 <= level <= len(predicted.levels):
+            raise InputError(f"the prediction has no level {level}; split it with arbor")
+        predicted = replace(predicted, labels=predicted.levels[level - 1])
     like = predicted if isinstance(predicted, Partition) else None
     if like and like.chain is not None:
         chain = model = None  # the prediction now says which

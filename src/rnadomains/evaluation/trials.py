@@ -37,11 +37,12 @@ def run_trials(
     jobs: int | None,
     scheduler: str | None,
     progress: Progress | None,
+    level: int | str = 1,
 ) -> tuple[list[Trial], list[Failure]]:
     """The trials of the chains that could be read, and errors for the others."""
     trials: list[Trial] = []
     errors: list[Failure] = []
-    work = partial(_trial, settings, tuple(scores), molecule)
+    work = partial(_trial, settings, tuple(scores), molecule, level)
     for done, trial in enumerate(map_in_order(work, examples, jobs, scheduler)):
         example = examples[done]
         if isinstance(trial, Crash):
@@ -58,7 +59,11 @@ def run_trials(
 
 
 def _trial(
-    settings: list[Setting], names: tuple[str, ...], molecule: str, example: Example
+    settings: list[Setting],
+    names: tuple[str, ...],
+    molecule: str,
+    level: int | str,
+    example: Example,
 ) -> Trial:
     known: dict[bytes, Values] = {}  # many settings give the same partition
 
@@ -69,7 +74,12 @@ def _trial(
 
     def outcome(setting: Setting) -> Values | str:
         try:
-            return scored(splitter.split(setting.method, setting.parameters).labels)
+            result = splitter.split(setting.method, setting.parameters)
+            if level == "best":
+                return max(
+                    (scored(own.labels) for own in result.levels), key=lambda own: own["iou"]
+                )
+            return scored(result.at_level(int(level)).labels)
         except RnaDomainsError as error:
             return str(error)
 

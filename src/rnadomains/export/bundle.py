@@ -3,18 +3,25 @@
 import io
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 from ..errors import ParameterError
 from ..records import Record
 from ..segmentation import Domain, Segmentation
+from ..segmentation.constructs import Construct
 from ..structure.compression import without_ending
+from ..structure.ligands import bound_ligands
 from .coordinates import CoordinateWriter
+from .secondary import MAX_DRAWN, Drawing, secondary_svg
+from .sequences import dot_bracket_file, fasta
 from .tables import Condition, kept_domains
-from .viewer_scripts import chimerax_script, molviewspec, pymol_script
+from .traces import conformations_file
+from .viewer_scripts import Scripts
 
 DOMAIN_FORMATS = ("cif", "pdb")
 FIGURE_FORMATS = ("svg", "png", "pdf")
@@ -29,6 +36,7 @@ class ExportOptions:
     keep: tuple[Condition, ...] = ()
     figures: str | None = None  # their format
     report: bool = False
+    ligands: bool = False
     name: str | None = None  # what the files are called, in place of the input's name
 
     @classmethod
@@ -62,33 +70,63 @@ def result_files(
     files = {}
     if result.chain.atoms is not None:
         kept = [result.domains[d["number"] - 1] for d in kept_domains(record, options.keep)]
-        files = _structure_files(result, kept, name, domain_formats)
+        files = _structure_files(result, kept, name, domain_formats, options.ligands)
+        files |= {file: encode(text) for file, text in _sequence_files(result, kept, name)}
     for form in figure_formats:
         from .figures import result_figures
 
         drawn = result_figures(result, form)
-        files |= {f"{name}_{kind}.{form}": image for kind, image in drawn.items()}
+        files = {f"{name}_{kind}.{form}": image for kind, image in drawn.items()} | files
     return files
 
 
 def _structure_files(
-    result: Segmentation, kept: list[Domain], name: str, formats: Sequence[str]
+    result: Segmentation, kept: list[Domain], name: str, formats: Sequence[str], ligands: bool
 ) -> dict[str, bytes]:
-    writer = CoordinateWriter(result.chain, f"Domains by {result.origin}")
+    writer, scripts = (
+        CoordinateWriter(result.chain, f"Domains by {result.origin}"),
+        Scripts(result, name),
+    )
     files = {
         f"{name}.cif": writer.mmcif(name),
-        f"{name}.pml": encode(pymol_script(result, name)),
-        f"{name}.cxc": encode(chimerax_script(result, name)),
-        f"{name}.mvsj": encode(molviewspec(result, name)),
+        f"{name}.pml": encode(scripts.pymol()),
+        f"{name}.cxc": encode(scripts.chimerax()),
+        f"{name}.mvsj": encode(scripts.molviewspec()),
     }
-    for form in formats:
-        write = writer.mmcif if form == "cif" else writer.pdb
-        for domain in kept:
-            own = f"{name}_domain{domain.number}"
-            files[f"{own}.{form}"] = write(own, domain.positions)
+    if result.conformations is not None:
+        own, title = f"{name}_conformations", f"Fitted conformations; domains by {result.origin}"
+        files[f"{own}.cif"] = conformations_file(result.chain, result.conformations, own, title)
+    bound = bound_ligands(result.chain, np.flatnonzero(result.labels >= 0)) if ligands else None
+    for domain in kept:
+        own = f"{name}_domain{domain.number}"
+        carried = bound and bound[0][result.labels[bound[1]] == domain.label]
+        for form in formats:
+            write = writer.mmcif if form == "cif" else writer.pdb
+            files[f"{own}.{form}"] = write(own, domain.positions, carried)
     # Mol* in a browser cannot follow a link to a file on disk, but opens this archive.
-    packed = {"index.mvsj": files[f"{name}.mvsj"], f"{name}.cif": files[f"{name}.cif"]}
+    packed = {
+        "index.mvsj": encode(scripts.molviewspec(scenes=True)),
+        f"{name}.cif": files[f"{name}.cif"],
+    }
     return files | {f"{name}.mvsx": zipped(packed)}
+
+
+def _sequence_files(
+    result: Segmentation, kept: list[Domain], name: str
+) -> Iterator[tuple[str, str]]:
+    chain, domains = result.chain, {f"{name}_domain{domain.number}": domain for domain in kept}
+    constructs = {name: Construct.of(chain)} | {own: d.construct for own, d in domains.items()}
+    yield f"{name}.fasta", fasta(result, constructs)
+    if chain.molecule != "rna":
+        return
+    for own, construct in constructs.items():
+        yield f"{own}.dbn", dot_bracket_file(result, own, construct)
+    # A domain that is the whole chain needs no picture of its own.
+    parts = {name: None} | {own: d.positions for own, d in domains.items() if len(d) < len(chain)}
+    for own, positions in parts.items():
+        if len(chain if positions is None else positions) <= MAX_DRAWN:
+            title = f"{own}, by {result.origin}"
+            yield f"{own}_secondary.svg", secondary_svg(result, Drawing.of(chain, positions), title)
 
 
 def encode(text: str) -> bytes:

@@ -1,6 +1,5 @@
 """What the page draws of a chain, whatever its domains."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..segmentation import Numbering
 from ..segmentation.result import contacts_of
 from ..structure import Chain
 from .coordinates import CoordinateWriter
+from .traces import as_trace
 from .viewer_scripts import is_trace
 
 _MAP_CELLS = 600
@@ -40,15 +40,5 @@ def chain_view(chain: Chain) -> dict[str, Any]:
 
 
 def _drawable(chain: Chain) -> Chain:
-    """Mol* draws a tube through phosphates or Cα alone, so reduced models pose as those."""
     assert chain.atoms is not None
-    if not is_trace(chain) and len(chain.atoms) <= _MOST_ATOMS:
-        return chain
-    name, count = b"P" if chain.molecule == "rna" else b"CA", len(chain)
-    atoms = replace(
-        chain.atoms[chain.first_atoms],
-        name=np.full(count, name, "S8"),
-        element=np.full(count, name[:1], "S8"),
-        position=chain.coordinates,
-    )
-    return replace(chain, atoms=atoms, residue_of_atom=np.arange(count))
+    return chain if not is_trace(chain) and len(chain.atoms) <= _MOST_ATOMS else as_trace(chain)

@@ -62,6 +62,20 @@ def to_record(result: Segmentation, silhouette: bool = False) -> Record:
         "notes": list(result.notes),
         "residues": chain.residues,
         "labels": result.labels.tolist(),
+        "molecule_name": chain.molecule_name,
+        "assembly": chain.assembly,
+        "sequence": chain.sequence.upper().replace("X", "N" if chain.molecule == "rna" else "X"),
+        "base_pairs": chain.base_pairs.tolist(),
+        "severed_pairs": result.severed_pairs.tolist(),
+        "paired_chains": [
+            {"chain": name, "pairs": len(own), "ranges": _ranges(own, result)}
+            for name, own in chain.partner_chains.items()
+        ],
+        "level": result.level,
+        "levels": [
+            {"ranges": str(own), "labels": own.labels.tolist(), "confidences": own.confidences}
+            for own in result.all_levels
+        ],
     }
     if silhouette:
         record["silhouette"] = _rounded(result.silhouette)
@@ -85,6 +99,7 @@ def _domain(domain: Domain, result: Segmentation) -> DomainRecord:
         "plddt": _rounded(domain.plddt, 1),
         "pae": _rounded(domain.pae, 1),
         "colour": domain.colour,
+        "paired": _rounded(domain.paired, 2),
     }
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import operator
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,14 +17,20 @@ from ..segmentation import Numbering
 from ..segmentation.ranges import pieces_of
 
 Row = dict[str, Any]  # cells by column
-MEASURES = ("size", "confidence", "radius_of_gyration", "spread", "plddt", "pae")
+MEASURES = ("size", "confidence", "radius_of_gyration", "spread", "plddt", "pae", "paired")
 # A row per piece, with start and end apart: a spreadsheet would read 1-2903 as a date.
 _FIRST_COLUMNS = (
     *("file", "model", "chain", "method", "domain", "start", "end", "piece_size"),
     *("size", "confidence", "radius_of_gyration", "spread", "plddt", "pae"),
     *("start_uncertainty", "end_uncertainty", "edited"),
 )
-_LAST_COLUMNS = ("alternative",)  # new ones go here, because scripts count columns
+_LAST_COLUMNS = (
+    "alternative",
+    "level",
+    "molecule_name",
+    "paired",
+    "severed_pairs",
+)  # new ones go here, because scripts count columns
 COLUMNS = (*_FIRST_COLUMNS, *_LAST_COLUMNS)
 SUMMARY_COLUMNS = (*_FIRST_COLUMNS, "domain_file", "note", "error", *_LAST_COLUMNS)
 ALTERNATIVE_COLUMNS = (*COLUMNS[:4], "alternative", "probability", "domain", "start", "end")
@@ -62,6 +69,10 @@ def kept_domains(record: Record, keep: Sequence[Condition]) -> list[DomainRecord
 
 def piece_rows(record: Record, keep: Sequence[Condition] = ()) -> Iterator[Row]:
     shared: Row = {key: record.get(key) for key in (*COLUMNS[:4], *_LAST_COLUMNS)}
+    severed = Counter(
+        record["labels"][end] + 1 for pair in record.get("severed_pairs", []) for end in pair
+    )
+    shared["severed_pairs"] = None
     shared["edited"] = "yes" if record["edited"] else None
     before = {b["after"]: b["uncertainty"] for b in record["boundaries"]}
     after = {b["before"]: b["uncertainty"] for b in record["boundaries"]}
@@ -74,6 +85,7 @@ def piece_rows(record: Record, keep: Sequence[Condition] = ()) -> Iterator[Row]:
                 **{key: domain.get(key) for key in MEASURES},
                 **_ends(piece["start"], piece["end"]),
                 "domain": domain["number"],
+                "severed_pairs": severed[domain["number"]] if "severed_pairs" in record else None,
                 "piece_size": piece["size"],
                 "start_uncertainty": before.get(piece["start"]),
                 "end_uncertainty": after.get(piece["end"]),

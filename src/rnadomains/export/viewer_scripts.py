@@ -4,96 +4,35 @@ Each loads NAME.cif from its own folder: the chain and model that were split.
 """
 
 import json
-import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from ..segmentation import Domain, Segmentation
-from ..segmentation.palette import LINKER_COLOUR, rgb
+from ..segmentation import Segmentation
+from ..segmentation.palette import LINKER_COLOUR, colour, rgb
+from ..segmentation.ranges import pieces_of
 from ..structure import Chain
 from ..structure.atoms import code as name_code
-from ..structure.atoms import text
+from .selections import Selection, Selector
+from .traces import as_trace
 
 _PER_COMMAND = 40  # PyMOL cuts off long selections without a word
 _MODEL = "#900"  # ChimeraX: a high number leaves alone whatever the user has open
 _BACKBONE = {"rna": ("P", "O5'", "C5'", "C4'", "C3'", "O3'"), "protein": ("N", "CA", "C")}
-_PLAIN = re.compile(r"[A-Za-z0-9]*")
 
 
-@dataclass
-class _Selection:
-    """Residues by author numbering where that is unambiguous, otherwise by atom id."""
+class _Scene(NamedTuple):
+    name: str
+    note: str
+    partition: Segmentation
+    captions: list[str]
+    selections: list[Selection]
 
-    residues: dict[str, list[tuple[int, int, str]]] = field(default_factory=dict)  # by chain
-    atoms: list[tuple[int, int]] = field(default_factory=list)
-
-
-class _Selector:
-    def __init__(self, result: Segmentation) -> None:
-        chain = result.chain
-        assert chain.atoms is not None
-        first = chain.atoms[chain.first_atoms]
-        self.ids = list(zip(text(first.chain), first.number.tolist(), text(first.insertion)))
-        self.atom_starts = [*chain.first_atoms.tolist(), len(chain.atoms)]
-        # The labels that a name would reach: a bare number also takes its insertions.
-        self.reached: dict[tuple[str, int, str], set[int]] = defaultdict(set)
-        for (name, number, code), label in zip(self.ids, result.labels.tolist()):
-            self.reached[name, number, code.upper()].add(label)
-            self.reached[name, number, ""].add(label)
-        self.alone = len({key[0] for key in self.ids}) == 1
-
-    def select(self, domain: Domain) -> _Selection:
-        selection = _Selection()
-        for position in domain.positions.tolist():
-            chain, number, code = self.ids[position]
-            clear = len(self.reached[chain, number, code.upper()]) == 1
-            nameable = _PLAIN.fullmatch(chain) and (chain or self.alone)
-            if clear and nameable and (not code or (code.isascii() and code.isalpha())):
-                spans = selection.residues.setdefault(chain, [])
-                if spans and not code and spans[-1][1:] == (number - 1, ""):
-                    spans[-1] = (spans[-1][0], number, "")
-                else:
-                    spans.append((number, number, code))
-            else:
-                low, high = self.atom_starts[position] + 1, self.atom_starts[position + 1]
-                if selection.atoms and selection.atoms[-1][1] == low - 1:
-                    low = selection.atoms.pop()[0]
-                selection.atoms.append((low, high))
-        return selection
-
-
-def _lists(spans: list[tuple[int, int, str]], separator: str) -> list[str]:
-    words = [f"{low}{code}" if low == high else f"{low}:{high}" for low, high, code in spans]
-    chunks = groupby(enumerate(words), lambda item: item[0] // _PER_COMMAND)
-    return [separator.join(word for _, word in chunk) for _, chunk in chunks]
-
-
-def _title(result: Segmentation, name: str) -> str:
-    return f"{name}: model {result.chain.model}, {len(result.domains)} domain(s) by {result.origin}"
-
-
-def _caption(domain: Domain) -> str:
-    confidence = "" if domain.confidence is None else f", confidence {domain.confidence:.2f}"
-    return f"Domain {domain.number}, {domain.size} residues{confidence}"
-
-
-def _variants(result: Segmentation) -> list[tuple[Segmentation, str, str]]:
-    """The alternatives and then the result, which so stays on view: each with a tag and a note."""
-    others = [
-        (
-            other,
-            f"alternative{other.rank}_",
-            f"Alternative {other.rank}, probability {other.probability:.2f}",
-        )
-        for other in result.alternatives
-    ]
-    ranges = [f"{b.uncertainty:.0f}" for b in result.boundaries if b.uncertainty is not None]
-    note = f". Uncertainty of each boundary, in residues: {', '.join(ranges)}" if ranges else ""
-    return [*others, (result, "", f"The result{note}")]
+    @property
+    def tag(self) -> str:
+        """What the names of its domains start with."""
+        return "" if self.name == "result" else f"{self.name}_"
 
 
 def is_trace(chain: Chain) -> bool:
@@ -101,75 +40,179 @@ def is_trace(chain: Chain) -> bool:
     assert chain.atoms is not None
     names = chain.atoms.name.view(np.uint64)
     return any(
-        2 * (names == name_code(atom)).sum() < len(chain) for atom in _BACKBONE[chain.molecule]
+        2 * np.count_nonzero(names == name_code(atom)) < len(chain)
+        for atom in _BACKBONE[chain.molecule]
     )
 
 
-def pymol_script(result: Segmentation, name: str) -> str:
+def pymol_loading(name: str) -> list[str]:
     """`name` must hold only letters, digits and underscores."""
-    lines = [
-        f"# {_title(result, name)}",
-        "/import os, pymol",
+    return [
         f"delete {name}",
         f'/cmd.load(os.path.join(os.path.dirname(pymol.__script__), "{name}.cif"), "{name}")',
-        f"hide everything, {name}",
-        f"show {'spheres' if is_trace(result.chain) else 'cartoon'}, {name}",
-        f"set cartoon_nucleic_acid_color, default, {name}",
-        f"set_color linker_colour, {list(rgb(-1))}",
     ]
-    for variant, tag, note in _variants(result):
-        lines += [
-            "",
-            f"# {note}",
-            f"color linker_colour, {name}",
-            *_pymol_domains(variant, name, tag),
+
+
+class Scripts:
+    """The scenes are the levels, the alternatives and last the result, which so stays on view."""
+
+    def __init__(self, result: Segmentation, name: str) -> None:
+        self.name, self._selector, self._is_trace = (
+            name,
+            Selector(result.chain),
+            is_trace(result.chain),
+        )
+        count = result.labels.max() + 1
+        self.title = f"{name}: model {result.chain.model}, {count} domain(s) by {result.origin}"
+        off = [f"{b.uncertainty:.0f}" for b in result.boundaries if b.uncertainty is not None]
+        note = f". Uncertainty of each boundary, in residues: {', '.join(off)}" if off else ""
+        levels = result.all_levels if result.hierarchy else []
+        self.scenes = [
+            *(self._scene(f"level{own.level}", f"Level {own.level}", own) for own in levels),
+            *(
+                self._scene(
+                    f"alternative{o.rank}",
+                    f"Alternative {o.rank}, probability {o.probability:.2f}",
+                    o,
+                )
+                for o in result.alternatives
+            ),
+            self._scene("result", f"The result{note}", result),
         ]
-        if result.alternatives:
-            lines.append(f"scene {tag[:-1] or 'result'}, store, view=0, active=0, rep=0, frame=0")
-        if tag:
-            lines.append(f"delete {name}_{tag}*")
-    return "\n".join([*lines, "", "deselect", f"orient {name}", ""])
 
+    def _scene(self, name: str, note: str, partition: Segmentation) -> _Scene:
+        sizes = np.bincount(partition.labels + 1)[1:].tolist()
+        captions = [
+            f"Domain {number}, {size} residues"
+            + ("" if sure is None else f", confidence {sure:.2f}")
+            for number, (size, sure) in enumerate(zip(sizes, partition.confidences), start=1)
+        ]
+        return _Scene(name, note, partition, captions, self._selector.select(partition.labels))
 
-def _pymol_domains(result: Segmentation, name: str, tag: str) -> Iterator[str]:
-    selector = _Selector(result)
-    for domain in result.domains:
-        selection, own = selector.select(domain), f"{name}_{tag}domain{domain.number}"
-        terms = [
-            f'chain "{chain}" and resi ' + listed.replace("-", "\\-").replace(":", "-")
-            for chain, spans in selection.residues.items()
-            for listed in _lists(spans, "+")
-        ] + [f"id {low}-{high}" for low, high in selection.atoms]
-        yield f"# {_caption(domain)}"
-        for index, term in enumerate(terms):
-            yield f"select {own}, {f'{own} or ' if index else ''}({name} and {term})"
-        yield f"set_color domain{domain.number}_colour, {list(rgb(domain.label))}"
-        yield f"color domain{domain.number}_colour, {own}"
+    def pymol(self) -> str:
+        name = self.name
+        lines = [
+            f"# {self.title}",
+            "/import os, pymol",
+            *pymol_loading(name),
+            f"hide everything, {name}",
+            f"show {'spheres' if self._is_trace else 'cartoon'}, {name}",
+            f"set cartoon_nucleic_acid_color, default, {name}",
+            f"set_color linker_colour, {list(rgb(-1))}",
+        ]
+        for scene in self.scenes:
+            lines += ["", f"# {scene.note}", f"color linker_colour, {name}"]
+            for label, (caption, selection) in enumerate(zip(scene.captions, scene.selections)):
+                own = f"{name}_{scene.tag}domain{label + 1}"
+                lines += [f"# {caption}", *pymol_colouring(name, own, selection, label)]
+            if self.scenes[1:]:
+                lines.append(f"scene {scene.name}, store, view=0, active=0, rep=0, frame=0")
+            if scene.tag:
+                lines.append(f"delete {name}_{scene.tag}*")
+        if (result := self.scenes[-1].partition).conformations is not None:
+            lines += _pymol_conformations(result, f"{name}_conformations")
+        return "\n".join([*lines, "", "deselect", f"orient {name}", ""])
 
+    def chimerax(self) -> str:
+        lines = [f"# {self.title}", f"open {self.name}.cif id {_MODEL}"]
+        if self._is_trace:
+            lines += [f"show {_MODEL} atoms", f"style {_MODEL} sphere"]
+        else:
+            lines += [f"hide {_MODEL} atoms", f"cartoon {_MODEL}"]
+        for scene in self.scenes:
+            lines += ["", f"# {scene.note}"]
+            commands = [f"color {_MODEL} {LINKER_COLOUR}"]
+            for label, (caption, selection) in enumerate(zip(scene.captions, scene.selections)):
+                own = f"{scene.tag}domain{label + 1}"
+                lines += [f"# {caption}", f"name frozen {own} {_chimerax_spec(selection)}"]
+                commands.append(f"color {own} {colour(label)}")
+            if self.scenes[1:]:
+                lines.append(f"alias show_{scene.name} {'; '.join(commands)}")
+        return "\n".join([*lines, *commands, "", f"view {_MODEL}", ""])
 
-def chimerax_script(result: Segmentation, name: str) -> str:
-    lines = [f"# {_title(result, name)}", f"open {name}.cif id {_MODEL}"]
-    if is_trace(result.chain):
-        lines += [f"show {_MODEL} atoms", f"style {_MODEL} sphere"]
-    else:
-        lines += [f"hide {_MODEL} atoms", f"cartoon {_MODEL}"]
-    for variant, tag, note in _variants(result):
-        lines += ["", f"# {note}"]
-        commands = [f"color {_MODEL} {LINKER_COLOUR}"]
-        selector = _Selector(variant)
-        for domain in variant.domains:
-            own = f"{tag}domain{domain.number}"
-            lines += [
-                f"# {_caption(domain)}",
-                f"name frozen {own} {_chimerax_spec(selector.select(domain))}",
+    def molviewspec(self, scenes: bool = False) -> str:
+        """The result; with `scenes`, followed by a snapshot of each level."""
+        *others, result = self.scenes
+        shown = [result, *(own for own in others if scenes and own.partition.rank == 0)]
+        notes = "\n\n".join(f"{own.note}: {own.partition}" for own in [result, *others])
+        about = {"title": self.title, "description": notes, "description_format": "plaintext"}
+        metadata = {"version": "1", **about}
+        if not shown[1:]:
+            return json.dumps({"kind": "single", "metadata": metadata, "root": self._tree(result)})
+        snapshots = [
+            {"root": self._tree(own), "metadata": {"title": own.note, "linger_duration_ms": 3000}}
+            for own in shown
+        ]
+        return json.dumps({"kind": "multiple", "metadata": metadata, "snapshots": snapshots})
+
+    def _tree(self, scene: _Scene) -> dict[str, object]:
+        chains = [key[0] for key in self._selector.ids]
+        selectors = [
+            [
+                ({"auth_asym_id": chains[start]} if chains[start] else {})
+                | {
+                    "beg_label_seq_id": start + 1 - (first := chains.index(chains[start])),
+                    "end_label_seq_id": stop - first,
+                }
+                for start, stop in pieces
             ]
-            commands.append(f"color {own} {domain.colour}")
-        if result.alternatives:
-            lines.append(f"alias show_{tag[:-1] or 'result'} {'; '.join(commands)}")
-    return "\n".join([*lines, *commands, "", f"view {_MODEL}", ""])
+            for pieces in pieces_of(scene.partition.labels, scene.partition.chain.residues)
+        ]
+        style = _node(
+            "representation",
+            _node("color", color=LINKER_COLOUR),
+            *(
+                _node("color", color=colour(label), selector=own)
+                for label, own in enumerate(selectors)
+            ),
+            type="spacefill" if self._is_trace else "cartoon",
+        )
+        tooltips = [
+            _node("component", _node("tooltip", text=caption), selector=own)
+            for caption, own in zip(scene.captions, selectors)
+        ]
+        components = [_node("component", style, selector="all"), *tooltips]
+        structure = _node("structure", *components, type="model", model_index=0)
+        parsed = _node("parse", structure, format="mmcif")
+        return {"kind": "root", "children": [_node("download", parsed, url=f"./{self.name}.cif")]}
 
 
-def _chimerax_spec(selection: _Selection) -> str:
+def _pymol_conformations(result: Segmentation, name: str) -> list[str]:
+    lines = ["", "# The conformations, fitted on the largest part", *pymol_loading(name)]
+    lines += [
+        f"as ribbon, {name}",
+        *(f"set {own}, 1, {name}" for own in ("ribbon_trace_atoms", "all_states")),
+    ]
+    for label, selection in enumerate(Selector(as_trace(result.chain)).select(result.labels)):
+        lines += pymol_colouring(name, f"{name}_domain{label + 1}", selection, label)
+    return lines
+
+
+def _node(kind: str, *children: object, **params: object) -> dict[str, object]:
+    return {"kind": kind, "params": params, **({"children": children} if children else {})}
+
+
+def _lists(spans: list[tuple[int, int, str]], separator: str) -> list[str]:
+    words = [f"{low}{code}" if low == high else f"{low}:{high}" for low, high, code in spans]
+    return [
+        separator.join(words[at : at + _PER_COMMAND]) for at in range(0, len(words), _PER_COMMAND)
+    ]
+
+
+def pymol_colouring(molecule: str, name: str, selection: Selection, label: int) -> Iterator[str]:
+    """Make the selection `name`, and give it this label's colour."""
+    terms = [
+        f'chain "{chain}" and resi ' + listed.replace("-", "\\-").replace(":", "-")
+        for chain, spans in selection.residues.items()
+        for listed in _lists(spans, "+")
+    ] + [f"id {low}-{high}" for low, high in selection.atoms]
+    for index, term in enumerate(terms):
+        yield f"select {name}, {f'{name} or ' if index else ''}({molecule} and {term})"
+    yield f"set_color domain{label + 1}_colour, {list(rgb(label))}"
+    yield f"color domain{label + 1}_colour, {name}"
+
+
+def _chimerax_spec(selection: Selection) -> str:
     terms = [
         f"{_MODEL}{'/' if chain else ''}{chain}:{listed.replace(':', '-')}"
         for chain, spans in selection.residues.items()
@@ -179,47 +222,3 @@ def _chimerax_spec(selection: _Selection) -> str:
         for low, high in selection.atoms
     ]
     return " | ".join(terms)
-
-
-def molviewspec(result: Segmentation, name: str) -> str:
-    def node(kind: str, *children: object, **params: object) -> dict[str, object]:
-        return {"kind": kind, "params": params, **({"children": children} if children else {})}
-
-    chains = [key[0] for key in _Selector(result).ids]
-
-    first = {chain: position for position, chain in reversed(list(enumerate(chains)))}
-
-    def selector(domain: Domain) -> list[dict[str, object]]:
-        return [
-            ({"auth_asym_id": chains[start]} if chains[start] else {})
-            | {
-                "beg_label_seq_id": start + 1 - first[chains[start]],
-                "end_label_seq_id": stop - first[chains[start]],
-            }
-            for start, stop in domain.pieces
-        ]
-
-    style = node(
-        "representation",
-        node("color", color=LINKER_COLOUR),
-        *(node("color", color=d.colour, selector=selector(d)) for d in result.domains),
-        type="spacefill" if is_trace(result.chain) else "cartoon",
-    )
-    tooltips = [
-        node("component", node("tooltip", text=_caption(d)), selector=selector(d))
-        for d in result.domains
-    ]
-    components = [node("component", style, selector="all"), *tooltips]
-    parsed = node(
-        "parse", node("structure", *components, type="model", model_index=0), format="mmcif"
-    )
-    root = {"kind": "root", "children": [node("download", parsed, url=f"./{name}.cif")]}
-    notes = [f"{note}: {variant}" for variant, _, note in _variants(result)]
-    description = "\n\n".join(notes[-1:] + notes[:-1])
-    metadata = {
-        "version": "1",
-        "title": _title(result, name),
-        "description": description,
-        "description_format": "plaintext",
-    }
-    return json.dumps({"kind": "single", "metadata": metadata, "root": root}, indent=1) + "\n"

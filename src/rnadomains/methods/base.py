@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from itertools import compress
@@ -114,9 +114,13 @@ class Step(NamedTuple):
 class Reliability(NamedTuple):
     """What a method knows of its own reliability."""
 
-    confidence: Floats  # by domain: the chance of matching a reference domain at IoU 0.8
-    uncertainty: Floats  # per residue: how far off a boundary just before it may be, in residues
-    alternatives: list[tuple[Ints, float]]  # other labels, and the probability of their like
+    confidence: (
+        Floats  # by domain: the chance of matching a reference at IoU 0.8; NaN if not judged
+    )
+    uncertainty: Floats | None = None  # per residue: how far off a boundary just before it may be
+    alternatives: Sequence[
+        tuple[Ints, float]
+    ] = ()  # other labels, and the probability of their like
 
 
 @dataclass(frozen=True)
@@ -125,11 +129,8 @@ class Outcome:
     details: dict[str, Any] = field(default_factory=dict)  # the figures behind the labels
     steps: list[Step] = field(default_factory=list)
     reliability: Reliability | None = None
+    finer: Sequence[Outcome] = ()  # nested levels below this one
     atom: str | None = None  # the one that it took for a residue, if not the usual
-
-
-def one_domain(points: Points) -> Outcome:
-    return Outcome(np.zeros(len(points), int))
 
 
 @dataclass(frozen=True)
@@ -140,4 +141,4 @@ class Method:
     parameters: type[Parameters]
     run: Callable[[Points, Any], Outcome]
     limit: Callable[[Any], int | None] = lambda parameters: None  # residues, where cost sets one
-    undivided: Callable[[Points], Outcome] = one_domain  # for a chain too short to split
+    has_levels: bool = False

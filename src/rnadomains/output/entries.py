@@ -10,6 +10,7 @@ from ..export.bundle import plain, safe_stem
 from ..export.tables import Row, piece_rows
 from ..ledger import Ledger, digest
 from ..records import Record
+from ..segmentation.result import MOTION
 
 RESULT_FILE = "result.json"
 
@@ -56,7 +57,7 @@ def identity_of(record: Record, source: str, name: str | None) -> Identity:
         "chain": record["chain"],
         "molecule": record["molecule"],
         "assembly": record.get("assembly"),
-        "name": safe_stem(name or record["file"]),
+        "name": safe_stem(name or record["file"]) + "_motion" * (record["method"] == MOTION),
         "alternative": record["alternative"],
         "correction": digest(repr(record["labels"]).encode()) if record["edited"] else None,
     }

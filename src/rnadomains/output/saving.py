@@ -1,6 +1,7 @@
 """Writing results from Python."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from ..errors import ParameterError
 from ..export.bundle import FIGURE_FORMATS, ExportOptions
 from ..export.document import to_record
-from ..ledger import digest, ledger_of
+from ..ledger import Ledger, digest, ledger_of
 from ..segmentation import Segmentation
 from .entries import source_id
 from .folder import ResultFolder
@@ -20,7 +21,7 @@ def save(
 ) -> list[Path]:
     """Write into `folder` what `--out` writes for one input, and return the files' paths.
 
-    Options, as on the command line: silhouette, domain_format, keep, name, figures, report.
+    Options: silhouette, domain_format, keep, name, figures, report, ligands.
     A result replaces only the earlier files of the same input, model, chain and name, and never
     those of a corrected one. Raises OutputError rather than replace a file that is not ours.
     """
@@ -38,6 +39,14 @@ def save(
         else:
             change.commit()
     return [Path(folder, name) for name in names]
+
+
+def save_files(start: str, files: dict[str, bytes], folder: Path) -> None:
+    """Files that belong to no result. They replace our earlier ones whose names start alike."""
+    with summary_over(folder.resolve()):
+        ledger = Ledger(folder)
+        own = re.compile(rf"{start}(_best_\w+\.cif|_report\.html)")
+        ledger.stage(files, filter(own.fullmatch, ledger.names), ledger.notes).commit()
 
 
 def save_figure(subject: Any, path: str | os.PathLike[str], kind: str | None = None) -> None:

@@ -22,6 +22,8 @@ def with_labels(result: Segmentation, labels: Ints) -> Segmentation:
         reliability=None,
         probability=None,
         rank=0,
+        level=1,
+        hierarchy=(),
         edited=True,
     )
 

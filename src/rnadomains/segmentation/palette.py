@@ -4,6 +4,7 @@ import colorsys
 from functools import lru_cache
 
 LINKER_COLOUR = "#BBBBBB"
+SEVERED_COLOUR = "#E00000"
 # Okabe and Ito's colours for colour-blind readers, then four of Paul Tol's.
 _SAFE = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"),

@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import isnan
 from typing import Any
 
 import numpy as np
 
-from ..arrays import LINKER, Floats, Ints, parts_of, runs
+from ..arrays import LINKER, Floats, Ints, Mask, parts_of, runs
 from ..geometry import radius_of_gyration
 from ..methods import Points, Reliability, Step
 from ..methods.tools.contacts import Graph, contact_graph
 from ..methods.tools.silhouette import silhouettes
 from ..structure import MOLECULES, Chain
+from .constructs import Construct
 from .notebook import as_html
 from .palette import colour
 from .ranges import Numbering, Piece, pieces_of
 
+GIVEN, MOTION = "ranges", "motion"  # in place of a method's name
+
 
 @dataclass(frozen=True, eq=False)
 class Domain:
+    chain: Chain = field(repr=False)
     label: int  # its value in `labels`; people see `number`
     ranges: str
     pieces: list[Piece] = field(repr=False)
@@ -30,6 +36,7 @@ class Domain:
     plddt: float | None = None  # mean over its residues
     pae: float | None = None  # mean over its pairs of residues, Å
     confidence: float | None = None  # the chance that a reference would have it, at IoU 0.8
+    paired: float | None = None  # the share of its residues that pair within it
 
     @property
     def number(self) -> int:
@@ -42,6 +49,19 @@ class Domain:
     @property
     def colour(self) -> str:
         return colour(self.label)
+
+    @cached_property
+    def construct(self) -> Construct:
+        return Construct.of(self.chain, self.positions)
+
+    @property
+    def sequence(self) -> str:
+        """With & between pieces, modified residues as parents, unresolved ones in lower case."""
+        return self.construct.sequence
+
+    @property
+    def dot_bracket(self) -> str:
+        return self.construct.dot_bracket
 
     def __len__(self) -> int:
         return self.size
@@ -75,6 +95,9 @@ class Segmentation:
     probability: float | None = None  # of an alternative: the belief in partitions like it
     rank: int = 0  # of an alternative, from 1
     edited: bool = False
+    level: int = 1
+    hierarchy: Sequence[tuple[Ints, Reliability | None]] = ()  # every level, if there are several
+    conformations: Floats | None = None  # of `motion`: a few, fitted on the largest part
 
     def __str__(self) -> str:
         return self.numbering.format(self.labels)
@@ -85,9 +108,13 @@ class Segmentation:
     @property
     def origin(self) -> str:
         """Where the partition comes from: "arbor, alternative 2" or "bihc, then edited"."""
+        if self.method == GIVEN:
+            return "given ranges (edited)"
+        level, rank = f", level {self.level}", f", alternative {self.rank}"
         return (
             self.method
-            + f", alternative {self.rank}" * bool(self.rank)
+            + level * (self.level > 1)
+            + rank * bool(self.rank)
             + ", then edited" * self.edited
         )
 
@@ -107,6 +134,7 @@ class Segmentation:
         chain = self.chain
         radius = radius_of_gyration(chain.coordinates[positions])
         return Domain(
+            chain=chain,
             label=label,
             ranges=self.numbering.format_pieces(pieces),
             pieces=pieces,
@@ -117,21 +145,37 @@ class Segmentation:
             pae=None
             if chain.pae is None
             else float(chain.pae[np.ix_(positions, positions)].mean()),
-            confidence=round(float(self.reliability.confidence[label]), 3)
-            if self.reliability
-            else None,
+            confidence=self.confidences[label],
+            paired=float(self._paired[positions].mean()) if chain.molecule == "rna" else None,
         )
 
     @cached_property
-    def boundaries(self) -> list[Boundary]:
-        names = self.numbering.names
+    def confidences(self) -> list[float | None]:
+        """Each domain's; None where nothing was judged."""
+        if self.reliability is None:
+            return [None] * (int(self.labels.max()) + 1)
         return [
-            Boundary(
-                at,
-                names[at - 1],
-                names[at],
-                float(self.reliability.uncertainty[at]) if self.reliability else None,
-            )
+            None if isnan(own) else round(own, 3) for own in self.reliability.confidence.tolist()
+        ]
+
+    @cached_property
+    def _paired(self) -> Mask:
+        """Which residues pair within their own domain."""
+        pairs = self.chain.base_pairs
+        kept = pairs[self.labels[pairs[:, 0]] == self.labels[pairs[:, 1]]]
+        return np.bincount(kept.ravel(), minlength=len(self.labels)) > 0
+
+    @cached_property
+    def severed_pairs(self) -> Ints:
+        """The base pairs whose two residues have different labels, as (k, 2) positions."""
+        pairs = self.chain.base_pairs
+        return pairs[self.labels[pairs[:, 0]] != self.labels[pairs[:, 1]]]
+
+    @cached_property
+    def boundaries(self) -> list[Boundary]:
+        names, off = self.numbering.names, self.reliability and self.reliability.uncertainty
+        return [
+            Boundary(at, names[at - 1], names[at], None if off is None else float(off[at]))
             for at, _ in runs(self.labels)[1:]
         ]
 
@@ -140,9 +184,33 @@ class Segmentation:
         """Other plausible partitions, likeliest first, where the method gives any."""
         offers = self.reliability.alternatives if self.reliability else []
         return [
-            replace(self, labels=labels, reliability=None, probability=probability, rank=rank)
-            for rank, (labels, probability) in enumerate(offers, start=1)
+            replace(
+                self, labels=labels, reliability=None, probability=chance, rank=rank, hierarchy=()
+            )
+            for rank, (labels, chance) in enumerate(offers, start=1)
         ]
+
+    @cached_property
+    def levels(self) -> list[Segmentation]:
+        """This partition, then ever finer ones. Each domain lies within one of the level before."""
+        return self.all_levels[self.level - 1 :]
+
+    @cached_property
+    def all_levels(self) -> list[Segmentation]:
+        """From level 1, whichever level this is."""
+        return [
+            self
+            if level == self.level
+            else replace(self, labels=labels, reliability=own, level=level)
+            for level, (labels, own) in enumerate(self.hierarchy, start=1)
+        ] or [self]
+
+    def at_level(self, level: int) -> Segmentation:
+        """That level, or with a note the finest that there is."""
+        if level <= len(self.all_levels):
+            return self.all_levels[level - 1]
+        note = f"there is no level {level}, so level {len(self.all_levels)} is given"
+        return replace(self.all_levels[-1], notes=(*self.notes, note))
 
     @cached_property
     def linkers(self) -> list[Piece]:

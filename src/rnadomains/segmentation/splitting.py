@@ -1,15 +1,17 @@
 """The one way from a chain to its domains."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..arrays import LINKER, Ints, Mask, nearest_marked, renumber
-from ..errors import InputError, RnaDomainsError
+from ..errors import InputError, ParameterError, RnaDomainsError
 from ..methods import (
     DEFAULT,
+    Method,
+    Outcome,
     Parameters,
     Points,
     Reliability,
@@ -18,22 +20,30 @@ from ..methods import (
     make_parameters,
 )
 from ..structure import Chain, Selection, shown_id
-from .result import Segmentation
+from .ranges import Numbering
+from .result import GIVEN, Segmentation
 from .tidy import tidy
 
 
 def split(
-    chain: Chain | Any, method: str | None = None, *, molecule: str | None = None, **parameters: Any
+    chain: Chain | Any,
+    method: str | None = None,
+    *,
+    molecule: str | None = None,
+    level: int | None = None,
+    **parameters: Any,
 ) -> Segmentation:
     """Split a chain, or an (n, 3) array of coordinates in ångströms, into domains.
 
     method: a name from `rnadomains.METHODS`. Keyword arguments are its parameters.
     molecule: "rna" or "protein", for an array's defaults; a chain knows its own.
+    level: which of the nested levels to give, from 1; see `Segmentation.levels`.
 
     Raises ParameterError for an unknown method or a value out of range, and InputError for
     unusable coordinates or a chain past the method's limit.
     """
-    return Splitter(as_chain(chain, molecule)).split(method, parameters)
+    chain = as_chain(chain, molecule)
+    return Recipe.of(method, chain.molecule, level=level, **parameters).split(chain)
 
 
 @dataclass(frozen=True)
@@ -42,15 +52,36 @@ class Recipe:
 
     method: str
     parameters: dict[str, Any]
+    level: int = 1
+    ranges: str | None = None  # the user's own partition, in place of the method's
 
     @classmethod
-    def of(cls, method: str | None, molecule: str, **given: Any) -> "Recipe":
+    def of(
+        cls,
+        method: str | None,
+        molecule: str,
+        level: int | None = None,
+        ranges: str | None = None,
+        **given: Any,
+    ) -> "Recipe":
         """Raises ParameterError for what no chain would accept."""
         chosen = get_method(method)
-        return cls(chosen.name, make_parameters(chosen, molecule, given).as_dict())
+        if ranges is not None and (method or level or given):
+            raise ParameterError(
+                "ranges take the place of a method and its level; give one or the other", "ranges"
+            )
+        check_level(level, chosen)
+        return cls(
+            chosen.name, make_parameters(chosen, molecule, given).as_dict(), level or 1, ranges
+        )
 
     def split(self, chain: Chain) -> Segmentation:
-        return Splitter(chain).split(self.method, self.parameters)
+        if self.ranges is None:
+            return Splitter(chain).split(self.method, self.parameters).at_level(self.level)
+        labels = renumber(Numbering(chain.residues).parse(self.ranges))
+        if labels.max() < 0:
+            raise InputError("the ranges name no domain; write them like 1-50+90-120;51-89")
+        return Segmentation(chain, labels, GIVEN, notes=chain.notes, edited=True)
 
     def split_each(self, chains: list[Chain]) -> tuple[list[Segmentation], list[str]]:
         """The results, and a message for each chain that is refused."""
@@ -61,6 +92,13 @@ class Recipe:
             except RnaDomainsError as error:
                 errors.append(f"chain {shown_id(chain.name)}: {error}")
         return results, errors
+
+
+def check_level(level: Any, method: Method) -> None:
+    if level is not None and (not isinstance(level, int | np.integer) or level < 1):
+        raise ParameterError(f"level must be a whole number of at least 1; got {level!r}", "level")
+    if level not in (None, 1) and not method.has_levels:
+        raise ParameterError(f"{method.name} has one level; use {DEFAULT} for finer ones", "level")
 
 
 def as_chain(chain: Chain | Any, molecule: str | None = None) -> Chain:
@@ -91,7 +129,7 @@ class Splitter:
                 f"and the chain has {count:,}; use {DEFAULT} or leiden"
             )
         if len(self.chain) < parameters.min_length or count < 2:
-            outcome = method.undivided(view.points)
+            outcome = Outcome(np.zeros(count, int))
         else:
             outcome = method.run(view.points, parameters)
         labels = outcome.labels
@@ -99,17 +137,26 @@ class Splitter:
             labels = tidy(
                 labels, parameters.min_domain, parameters.min_piece, parameters.min_linker
             )
-        return Segmentation(
-            self.chain.with_atom(outcome.atom) if outcome.atom else self.chain,
+        chain = self.chain.with_atom(outcome.atom) if outcome.atom else self.chain
+        steps = [
+            s._replace(one=view.cover(s.one), other=view.cover(s.other)) for s in outcome.steps
+        ]
+        result = Segmentation(
+            chain,
             renumber(view.labels_of_chain(labels)),
             method.name,
             parameters.as_dict(),
             outcome.details,
-            [s._replace(one=view.cover(s.one), other=view.cover(s.other)) for s in outcome.steps],
+            steps,
             self._notes(parameters),
-            view.reliability_of_chain(outcome.reliability)
-            if outcome.reliability and count
-            else None,
+            view.reliability_of_chain(outcome.reliability),
+        )
+        finer = [
+            (view.labels_of_chain(own.labels), view.reliability_of_chain(own.reliability))
+            for own in outcome.finer
+        ]
+        return replace(
+            result, hierarchy=[(result.labels, result.reliability), *finer] * bool(finer)
         )
 
     def _view(self, parameters: Parameters) -> "_View":
@@ -152,12 +199,13 @@ class _View:
             return np.full(len(self.chain), LINKER)
         return np.where(self.confident, labels[self.nearest], LINKER)
 
-    def reliability_of_chain(self, reliability: Reliability) -> Reliability:
-        alternatives = [
-            (self.labels_of_chain(labels), chance) for labels, chance in reliability.alternatives
-        ]
+    def reliability_of_chain(self, own: Reliability | None) -> Reliability | None:
+        if own is None or len(self.points) == len(self.chain):
+            return own
         return Reliability(
-            reliability.confidence, reliability.uncertainty[self.nearest], alternatives
+            own.confidence,
+            None if own.uncertainty is None else own.uncertainty[self.nearest],
+            [(self.labels_of_chain(labels), chance) for labels, chance in own.alternatives],
         )
 
     def cover(self, positions: Ints) -> Ints:

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, nearest_marked
+from ..arrays import Floats, Ints, Mask, nearest_marked, runs
 from ..errors import InputError
+from ..geometry import lengths
+from ..secondary.backbone import pairs_from_backbone
+from ..secondary.stems import dot_bracket
+from .annotation import Entity
 from .atoms import NAME, Atoms, text
-from .chemistry import MOLECULES, letter
+from .chemistry import MOLECULES, parent_letter
+from .matching import place_in_entity
 from .model import Model
 from .polymer import joined
 
@@ -21,6 +26,18 @@ BLANK_ID = "_"
 _MAX_COORDINATE = 1e9  # Å; squares and sums of anything smaller stay exact enough
 _TORN = 28.0  # Å between two atoms of one residue
 _BACKBONE = [b"P", b"OP1", b"OP2", b"OP3", b"O1P", b"O2P", b"O3P", b"N", b"CA", b"C", b"O", b"OXT"]
+
+
+class Spelled(NamedTuple):
+    residues: list[str]
+    sequence: str
+
+
+class Source(NamedTuple):
+    """Where a chain lies in its model, which also has its partners and ligands."""
+
+    model: Model
+    members: Ints
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +61,14 @@ class Chain:
     plddt: Floats | None = None  # (n,), 0 to 100
     pae: Floats | None = None  # (n, n), Å
     notes: tuple[str, ...] = ()
+    assembly: str | None = None
+    entities: dict[str, Entity] = field(default_factory=dict)  # by chain id
+    source: Source | None = None
+
+    @property
+    def molecule_name(self) -> str:
+        """What the file calls it."""
+        return " + ".join(dict.fromkeys(own.name for own in self.entities.values() if own.name))
 
     def __len__(self) -> int:
         return len(self.residues)
@@ -66,7 +91,11 @@ class Chain:
         residues = list(map(str, range(1, len(xyz) + 1)))
         _check_finite(xyz, np.arange(len(xyz)), residues)
         _check_unit(xyz)
-        return cls("", residues, xyz, [MOLECULES[molecule].atoms[0]] * len(xyz), molecule=molecule)
+        kind = MOLECULES[molecule]
+        breaks = np.flatnonzero(lengths(np.diff(xyz, axis=0)) > kind.step) + 1
+        return cls(
+            "", residues, xyz, [kind.atoms[0]] * len(xyz), breaks.tolist(), molecule=molecule
+        )
 
     @cached_property
     def placed(self) -> Mask:
@@ -77,9 +106,80 @@ class Chain:
 
     @cached_property
     def sequence(self) -> str:
-        if self.atoms is None:
+        """One letter per residue; a modified one is its parent in lower case."""
+        if self.source is None:
             return "N" * len(self)
-        return "".join(map(letter, text(self.atoms.residue_name[self.first_atoms])))
+        return self.source.model.sequence(self.source.members, self.molecule)
+
+    @cached_property
+    def parent_sequence(self) -> str:
+        """In upper case, as it would be ordered."""
+        if "x" not in self.sequence or self.atoms is None:
+            return self.sequence.upper()
+        names = text(self.atoms.residue_name[self.first_atoms])
+        return "".join(
+            parent_letter(name, self.molecule) if own == "x" else own.upper()
+            for own, name in zip(self.sequence, names)
+        )
+
+    @cached_property
+    def unresolved(self) -> tuple[dict[int, str], dict[int, str]]:
+        """The entity's letters that are missing before a position, and after a chain id's last."""
+        before, after = {}, {}
+        owners = self.atoms.chain[self.first_atoms] if self.atoms else np.zeros(0)
+        for (start, stop), entity in zip(runs(owners), self.entities.values()):
+            if len(entity.sequence) <= stop - start or self.source is None:
+                continue
+            parents = self.source.model.annotation.parents
+            full = "".join(parent_letter(parents.get(n, n), self.molecule) for n in entity.sequence)
+            seen = Spelled(self.residues[start:stop], self.parent_sequence[start:stop])
+            breaks = [at - start for at in self.breaks if start < at < stop]
+            if (places := place_in_entity(seen, breaks, full)) is not None:
+                ends = [-1, *places.tolist()]
+                for at in np.flatnonzero(np.diff(ends) > 1).tolist():
+                    before[start + at] = full[ends[at] + 1 : ends[at + 1]].lower()
+                after[stop - 1] = full[ends[-1] + 1 :].lower()
+        return before, after
+
+    @cached_property
+    def base_pairs(self) -> Ints:
+        """Watson–Crick and G·U pairs as (k, 2) positions in `residues`, i < j, sorted."""
+        if self.molecule != "rna":
+            return np.empty((0, 2), int)
+        if self.source is None:
+            joined = np.bincount(self.breaks, minlength=len(self))[1:] == 0
+            return pairs_from_backbone(self.coordinates, joined)
+        first = np.flatnonzero(self._partners > np.arange(len(self)))
+        return np.column_stack([first, self._partners[first]])
+
+    @cached_property
+    def _partners(self) -> Ints:
+        """Each residue's partner: a position, −1 for none, or −2 in another chain."""
+        if self.source is None or self.molecule != "rna":
+            return np.full(len(self), -1)
+        model, members = self.source
+        position = np.append(np.full(len(model.partner), -2), -1)
+        position[members] = np.arange(len(self))
+        return position[model.partner[members]]
+
+    @property
+    def paired_outside(self) -> Mask:
+        """Which residues pair with another chain."""
+        return self._partners == -2
+
+    @cached_property
+    def partner_chains(self) -> dict[str, Ints]:
+        """The other chains that this one pairs with, and its positions that do."""
+        positions = np.flatnonzero(self.paired_outside)
+        if self.source is None or not len(positions):
+            return {}
+        model, members = self.source
+        ids = np.array(model.chain_ids(model.partner[members[positions]]))
+        return {name: positions[ids == name] for name in dict.fromkeys(ids.tolist())}
+
+    @cached_property
+    def dot_bracket(self) -> str:
+        return dot_bracket(self.base_pairs, len(self))
 
     @cached_property
     def first_atoms(self) -> Ints:
@@ -89,13 +189,14 @@ class Chain:
 
     @cached_property
     def strands(self) -> Ints:
-        """Each residue's strand, from 0. A break across which numbers are skipped is only a gap."""
+        """Each residue's strand, from 0. A break with residues missing in it is only a gap."""
         starts = np.zeros(len(self), int)
         if self.atoms is not None and self.breaks:
             before, after = (self.atoms[self.first_atoms[np.add(self.breaks, d)]] for d in (-1, 0))
-            starts[self.breaks] = (after.number <= before.number + 1) | (
-                after.chain != before.chain
+            skipped = (after.number > before.number + 1) | np.isin(
+                self.breaks, [*self.unresolved[0]]
             )
+            starts[self.breaks] = ~skipped | (after.chain != before.chain)
         return starts.cumsum()
 
     def atom_counts(self) -> dict[str, int]:
@@ -177,6 +278,9 @@ def build_chain(
         atom=atom,
         atoms=atoms,
         residue_of_atom=residue_of_atom,
+        assembly=model.assembly,
+        entities={name: model.annotation.entity(name) for name in parts},
+        source=Source(model, members),
     )
 
 

@@ -56,6 +56,17 @@ def letter(name: str) -> str:
     return _tabulated(name).one_letter_code.strip() or "x"
 
 
+@lru_cache(4096)
+def parent_letter(name: str, molecule: str) -> str:
+    """In upper case. The wwPDB's whole dictionary is slow to load, so it is the last resort."""
+    if letter(name) != "x":
+        return letter(name).upper()
+    from biotite.structure.info import one_letter_code
+
+    found = name.isascii() and name.isalnum() and one_letter_code(name)
+    return found if found and len(found) == 1 else "N" if molecule == "rna" else "X"
+
+
 @dataclass(frozen=True)
 class Molecule:
     label: str

@@ -40,21 +40,39 @@ def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
         return named
     if len(ours) * len(theirs) > _MOST_CELLS:
         raise InputError("chains this long must have the same sequence or the same numbering")
-    aligned = _aligned(one, other)
-    gaps = int(((np.diff(aligned[0]) > 1) | (np.diff(aligned[1]) > 1)).sum())
+    aligned = _aligned(one.sequence, other.sequence, [])
+    skipped = np.diff(aligned[0]) + np.diff(aligned[1]) - 2
+    gaps = float((_GAP + 2 * np.log2(skipped[skipped > 0])).sum())
     # Beside an unresolved stretch an alignment has equal choices, which the numbering settles.
     numbers = [_numbers(side.residues) for side in (one, other)]
     shifts = Counter((numbers[0][aligned[0]] - numbers[1][aligned[1]]).tolist()).most_common(1)
     shifted = _by_names(numbers[0].tolist(), (numbers[1] + (shifts or [(0,)])[0][0]).tolist())
     in_order = (np.diff(shifted[1]) > 0).all()
-    if in_order and score(shifted) >= score(aligned) - _GAP * gaps:
+    if in_order and score(shifted) >= score(aligned) - gaps:
         aligned, gaps = shifted, 0
     chance = min(0.8 * shorter, np.log2(len(ours) * len(theirs)))
-    if score(aligned) - (_GAP - 1) * gaps < max(_SAME_MOLECULE * shorter, chance):
+    if score(aligned) - gaps < max(_SAME_MOLECULE * shorter, chance):
         raise InputError(
             f"these are different molecules: {_both(one, other)}, and the sequences differ"
         )
     return aligned
+
+
+def place_in_entity(chain: Numbered, breaks: Sequence[int], entity: str) -> Ints | None:
+    """Where each residue lies in the full sequence, which has to hold them all; else None."""
+    ours, theirs, numbers = _letters(chain.sequence), _letters(entity), _numbers(chain.residues)
+    if len(ours) >= len(theirs) or len(ours) * len(theirs) > _MOST_CELLS:
+        return None
+    # A gap is free at a break in the backbone, and dear anywhere else.
+    openings = np.full(len(ours) + 1, -8 * _GAP)
+    openings[[0, *breaks, -1]] = 0
+    places, matched = _aligned(entity, chain.sequence, openings.tolist())
+    if len(matched) < len(ours) or (theirs[places] == ours).mean() < 0.9:
+        return None
+    by_number = numbers + Counter((places - numbers).tolist()).most_common(1)[0][0]
+    fits = (np.diff(by_number) > 0).all() and by_number[0] >= 0 and by_number[-1] < len(theirs)
+    better = fits and (theirs[by_number] == ours).sum() >= (theirs[places] == ours).sum()
+    return by_number if better else places
 
 
 def _letters(sequence: str) -> Ints:
@@ -76,11 +94,11 @@ def _by_names(one: Sequence[object], other: Sequence[object]) -> tuple[Ints, Int
     return ours, theirs
 
 
-def _aligned(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
+def _aligned(one: str, other: str, openings: list[int]) -> tuple[Ints, Ints]:
     scoring = gemmi.AlignmentScoring()
     scoring.match, scoring.mismatch, scoring.gapo, scoring.gape = 2, -2, -2 * _GAP, -1
-    letters = (list(side.sequence.upper()) for side in (one, other))
-    cigar = gemmi.align_string_sequences(*letters, [], scoring).cigar_str()
+    letters = (list(side.upper()) for side in (one, other))
+    cigar = gemmi.align_string_sequences(*letters, openings, scoring).cigar_str()
     steps = np.array(list("".join(k * int(n) for n, k in re.findall(r"(\d+)(\D)", cigar))))
     return np.flatnonzero(steps[steps != "D"] == "M"), np.flatnonzero(steps[steps != "I"] == "M")
 

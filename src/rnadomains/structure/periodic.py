@@ -1,5 +1,7 @@
 """Molecules that a simulation's periodic box has cut, made whole."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -47,3 +49,26 @@ def _gather(strands: list[Floats], box: Floats, inverse: Floats, torn: bool) -> 
 
 def _sample(xyz: Floats, count: int = _SAMPLE) -> Floats:
     return xyz[:: -(-len(xyz) // count)]
+
+
+def frames_made_whole(xyz: Floats, boxes: Floats, whole: Floats, breaks: list[int]) -> Floats:
+    """Frames of a chain's points, in place. Each strand goes beside its neighbour in `whole`."""
+    steps = xyz[:, 1:] - xyz[:, :-1]
+    sizes = boxes.diagonal(axis1=1, axis2=2).min(axis=1)
+    steps[:, np.array(breaks, int) - 1] = 0
+    flat = steps.reshape(len(xyz), -1)
+    longest = np.maximum(flat.max(axis=1, initial=0), -flat.min(axis=1, initial=0))
+    periodic = sizes > 2 * _NEXT_ATOM
+    if (torn := periodic & (longest > sizes / 2)).any():
+        jumps = np.rint(steps[torn] @ np.linalg.inv(boxes[torn]))
+        xyz[torn, 1:] -= jumps.cumsum(axis=1) @ boxes[torn]
+    for start, stop in pairwise([*breaks, len(whole)]) if periodic.any() else ():
+        own, placed = (
+            np.arange(*ends, 1 + (ends[1] - ends[0]) // _SAMPLE)
+            for ends in ((start, stop), (0, start))
+        )
+        gaps = whole[own, None] - whole[placed]
+        one, other = divmod(int(np.linalg.norm(gaps, axis=2).argmin()), len(placed))
+        off = (xyz[periodic, own[one]] - xyz[periodic, placed[other]] - gaps[one, other])[:, None]
+        xyz[periodic, start:stop] -= np.rint(off @ np.linalg.inv(boxes[periodic])) @ boxes[periodic]
+    return xyz

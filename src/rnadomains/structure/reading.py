@@ -32,8 +32,11 @@ class Selection:
     molecule: str = "rna"
     atom: str | None = None
     plddt: bool = False
+    assembly: str | None = None
 
     def __post_init__(self) -> None:
+        if self.assembly is not None:
+            object.__setattr__(self, "assembly", str(self.assembly).strip())
         if self.molecule not in MOLECULES:
             raise ParameterError(
                 f"molecule must be rna or protein; got {self.molecule!r}", "molecule"
@@ -67,7 +70,7 @@ class Structure:
         return [chain for number in wanted for chain in self._model_chains(number, selection)]
 
     def _model_chains(self, number: int, selection: Selection) -> list[Chain]:
-        model = Model(number, self.frames[number], self.annotation)
+        model = Model(number, self.frames[number], self.annotation, selection.assembly)
         found = model.chains(selection.molecule)
         if not found:
             raise InputError(_nothing_found(model, selection.molecule))
@@ -78,7 +81,7 @@ class Structure:
                 build_chain(model, parts, selection.molecule, atom, self.file),
                 np.concatenate(list(parts.values())),
             )
-            for parts in _choose(found, selection)
+            for parts in _choose(model, selection)
         ]
 
 
@@ -90,9 +93,11 @@ def _nothing_found(model: Model, molecule: str) -> str:
     return f"the file has no {MOLECULES[molecule].label} chain; {way_out}"
 
 
-def _choose(found: dict[str, Ints], selection: Selection) -> list[dict[str, Ints]]:
-    wanted = selection.chain
-    if wanted in (None, "all") and wanted not in found:
+def _choose(model: Model, selection: Selection) -> list[dict[str, Ints]]:
+    wanted, found = selection.chain, model.chains(selection.molecule)
+    if wanted == "paired" and selection.molecule == "rna":
+        return [{name: found[name] for name in names} for names in model.paired_sets()]
+    if wanted in (None, "all", "paired") and wanted not in found:
         return [{name: members} for name, members in found.items()]
     if wanted == "longest":
         wanted = max(found, key=lambda name: len(found[name]))
@@ -149,15 +154,21 @@ def read(
     molecule: str = "rna",
     atom: str | None = None,
     plddt: bool = False,
+    assembly: str | int | None = None,
 ) -> list[Chain]:
     """The RNA (or protein) chains of a structure, in file order.
 
     source: a path, a PDB id, or a structure from gemmi, Biopython or biotite.
-    chain: an id, "A+B" for several as one molecule, or "longest". Default: every chain.
+    chain: an id, "A+B" for several as one molecule, "paired" for each set of base-paired
+        strands as one, or "longest". Default: every chain.
     model: a model's number, or "all". Default: the first.
     atom: the atom that stands for a residue. Default: C3′, or Cα for protein.
     plddt: take the B-factors as pLDDT even though the file does not say so.
+    assembly: the id of a biological assembly to build first.
 
     Raises InputError if the file cannot be read or has no such chain.
     """
-    return read_chains(source, Selection(chain, model, molecule, atom, plddt))
+    return read_chains(
+        source,
+        Selection(chain, model, molecule, atom, plddt, None if assembly is None else str(assembly)),
+    )

@@ -1,15 +1,20 @@
 """One model's atoms, grouped into residues."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from ..secondary.bases import BASE_ATOMS
 from .atoms import Atoms, code, for_each
-from .chemistry import is_water
+from .chemistry import MOLECULES, SUGAR_SUBSTITUENTS, is_water
 
 # A residue has one of each, so a second that lies elsewhere belongs to another residue.
 _LANDMARKS = ("C3'", "P", "C4'", "C1'", "CA")
 _ANOTHER_RESIDUE = 3.0  # Å
 _WIDEST_RESIDUE = 16.0
+_USUAL = sorted({*_LANDMARKS, *BASE_ATOMS, *MOLECULES["rna"].atoms, *SUGAR_SUBSTITUENTS}, key=code)
+_CODES = np.array(list(map(code, _USUAL)))
 
 
 class Residues:
@@ -34,7 +39,14 @@ class Residues:
         self.size = np.diff(self.start, append=len(atoms))
         self.of_atom = np.repeat(np.arange(len(self.start)), self.size)
         self.first = atoms[self.start]
-        self._found: dict[str, Ints] = {}
+        # One pass over the atoms finds those that are asked for most.
+        names = atoms.name.view(np.uint64)
+        kind = _CODES.searchsorted(names)
+        self._kind = np.where(_CODES.take(kind, mode="clip") == names, kind, len(_CODES))
+        self._table = np.full((len(_CODES) + 1, len(self.start)), -1)
+        cells = self._kind * len(self.start) + self.of_atom
+        self._table.ravel()[cells[::-1]] = np.arange(len(atoms))[::-1]
+        self._found: dict[str, Ints] = dict(zip(_USUAL, self._table))
 
     def _named(self, name: str) -> Ints:
         return np.flatnonzero(self.atoms.name.view(np.uint64) == code(name))
@@ -47,9 +59,16 @@ class Residues:
             self._found[name][self.of_atom[rows]] = rows
         return self._found[name]
 
+    def positions(self, names: Sequence[str], members: Ints) -> Floats:
+        """(members, names, 3); NaN where a residue lacks an atom."""
+        rows = np.array([self.find(name) for name in names]).take(members, axis=1).T
+        xyz = self.atoms.position.take(rows, axis=0)
+        xyz[rows < 0] = np.nan
+        return xyz
+
     def has(self, *names: str) -> Mask:
         """Which residues have any of these atoms."""
-        return np.any([self.find(name) >= 0 for name in names], axis=0)
+        return np.maximum.reduce([self.find(name) for name in names]) >= 0
 
     def position(self, name: str) -> Floats:
         """Where each residue has this atom; NaN where it does not."""
@@ -93,7 +112,9 @@ class Residues:
 
     def _crowded(self) -> Mask:
         crowded = np.zeros(len(self), bool)
-        for name in _LANDMARKS:
+        counts = np.bincount(self._kind, minlength=len(_CODES))[: len(_CODES)]
+        repeated = counts > (self._table[:-1] >= 0).sum(axis=1)
+        for name in (name for name in _LANDMARKS if repeated[_USUAL.index(name)]):
             rows = self._named(name)
             twice = np.flatnonzero(np.diff(self.of_atom[rows]) == 0)
             if len(twice):

@@ -7,14 +7,17 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from ...ensembles.assessment import Assessment
 from ...errors import InputError, ParameterError
 from ...evaluation.documents import Comparison, Tuning
 from ...segmentation import Segmentation
-from . import of_evaluations, of_results
+from . import of_evaluations, of_results, of_secondary
 from .style import STYLE
 
 RESULT_KINDS: dict[str, Callable[[Segmentation], Figure]] = {
     "strip": of_results.strip,
+    "secondary": of_secondary.secondary,
+    "levels": of_secondary.levels,
     "contacts": of_results.contact_map,
     "components": of_results.components,
     "silhouette": of_results.silhouette,
@@ -22,9 +25,10 @@ RESULT_KINDS: dict[str, Callable[[Segmentation], Figure]] = {
 }
 _OF_DOCUMENTS: dict[str, Callable[[Any], Figure]] = {
     "comparison": of_evaluations.comparison,
+    "assessment": of_evaluations.assessment,
     "tuning": of_evaluations.tuning,
 }
-Subject = Segmentation | Comparison | Tuning
+Subject = Segmentation | Comparison | Tuning | Assessment
 _UNDATED: dict[str, dict[str, Any]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
@@ -33,9 +37,10 @@ _UNDATED: dict[str, dict[str, Any]] = {
 
 
 def figure(subject: Subject, kind: str | None = None) -> Figure:
-    """Draw a result, or what `compare` or `tune` returned.
+    """Draw a result, or what `compare`, `tune` or `assess` returned.
 
-    kind, for a result: strip (the default), contacts, components, silhouette or dendrogram.
+    kind, for a result: strip (the default), secondary, levels, contacts,
+    components, silhouette or dendrogram.
     """
     with rc_context(STYLE):
         if isinstance(subject, Segmentation):
@@ -44,7 +49,7 @@ def figure(subject: Subject, kind: str | None = None) -> Figure:
             return RESULT_KINDS[kind or "strip"](subject)
         if isinstance(subject, dict) and (draw := _OF_DOCUMENTS.get(subject.get("kind", ""))):
             return draw(subject)
-    raise InputError("a figure is drawn of a result, a comparison or a tuning")
+    raise InputError("a figure is drawn of a result, a comparison, a tuning or an assessment")
 
 
 def render(drawn: Figure, form: str) -> bytes:
@@ -57,6 +62,8 @@ def render(drawn: Figure, form: str) -> bytes:
 def kinds_for(result: Segmentation) -> list[str]:
     """A silhouette needs two domains, and a dendrogram a tree."""
     lacking = {"silhouette": len(result.domains) < 2, "dendrogram": not result.steps}
+    lacking["secondary"] = not of_secondary.is_drawable(result)
+    lacking["levels"] = lacking["secondary"] or not result.hierarchy
     return [kind for kind in RESULT_KINDS if not lacking.get(kind)]
 
 

@@ -1,4 +1,4 @@
-"""Figures of a comparison and of a tuning."""
+"""Figures of a comparison, a tuning and an assessment."""
 
 from typing import Any
 
@@ -8,12 +8,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...arrays import Floats
+from ...ensembles.assessment import Assessment
+from ...errors import InputError
 from ...evaluation.documents import Comparison, Tuning
 from ...evaluation.metrics import TITLES
+from ..wording import model_names
 from .style import ONE_COLUMN, TWO_COLUMNS, canvas, strips
 
-_LABELLED_CELLS = 160
-_MOST_ROWS = 24
+_LABELLED_CELLS = 400
+_MOST_ROWS, _MOST_MODELS = 24, 40
 
 
 def comparison(document: Comparison) -> Figure:
@@ -69,13 +72,45 @@ def tuning(document: Tuning) -> Figure:
     return drawn
 
 
-def _heat_map(axes: Axes, table: Floats, low: float, high: float) -> Any:
-    image = axes.imshow(table, cmap="Blues", vmin=low, vmax=high, aspect="auto")
+def assessment(document: Assessment) -> Figure:
+    """The best models by domains, for each score."""
+    models = sorted(document["models"], key=lambda model: model["rank"])[:_MOST_MODELS]
+    if not models:
+        raise InputError("no model could be assessed, so there is nothing to draw")
+    parts = [[model, *model["domains"] * (len(model["domains"]) > 1)] for model in models]
+    columns = ["All", *map(str, range(1, len(parts[0])))]
+    drawn = Figure(
+        (max(TWO_COLUMNS, 2.4 + 1.0 * len(columns)), 1.1 + 0.2 * len(models)), layout="constrained"
+    )
+    panels = drawn.subplots(1, 3, sharey=True)
+    for axes, (key, title) in zip(
+        panels, {"tm_score": "TM-score", "lddt": "lDDT", "rmsd": "RMSD (Å)"}.items()
+    ):
+        table = np.array([[own.get(key) for own in row] for row in parts], float)
+        scale = (max(10.0, float(np.nanmax(table))), 0.0) if key == "rmsd" else (0.0, 1.0)
+        _heat_map(axes, table, *scale, digits=1 if key == "rmsd" else 2)
+        axes.set_xticks(range(len(columns)), columns)
+        axes.set(title=title, xlabel="Domain")
+        axes.tick_params(length=0)
+    panels[0].set_yticks(range(len(models)), [name[-36:] for name in model_names(models)])
+    return drawn
+
+
+def _heat_map(axes: Axes, table: Floats, low: float, high: float, digits: int = 2) -> Any:
+    """Darker towards `high`, which may be the smaller."""
+    shades = "Blues" if low <= high else "Blues_r"
+    image = axes.imshow(table, cmap=shades, vmin=min(low, high), vmax=max(low, high), aspect="auto")
     axes.spines[:].set_visible(False)
     if table.size <= _LABELLED_CELLS:
         for (row, column), value in np.ndenumerate(table):
-            ink = "white" if value > low + 0.6 * (high - low) else "black"
+            ink = "white" if abs(value - low) > 0.6 * abs(high - low) else "black"
             axes.text(
-                column, row, f"{value:.2f}", ha="center", va="center", color=ink, fontsize=6.5
+                column,
+                row,
+                f"{value:.{digits}f}".replace("nan", ""),
+                ha="center",
+                va="center",
+                color=ink,
+                fontsize=6.5,
             )
     return image

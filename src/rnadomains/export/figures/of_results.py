@@ -1,48 +1,35 @@
 """Figures of one result."""
 
-from pathlib import PurePath
-
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from ...arrays import Ints
 from ...errors import InputError
 from ...geometry import principal_components
 from ...segmentation import Segmentation
 from ...segmentation.palette import colour, rgb
-from ...structure import shown_id
 from ..chain_view import contact_cells
-from .style import ONE_COLUMN, TWO_COLUMNS, canvas, draw_strip, number_axis, strips
+from .style import (
+    ONE_COLUMN,
+    TWO_COLUMNS,
+    add_legend,
+    canvas,
+    draw_strip,
+    number_axis,
+    strips,
+    title_of,
+)
 
-_IN_LEGEND = 12
 _VECTOR_POINTS = 4000
 
 
-def _title(result: Segmentation) -> str:
-    chain = result.chain
-    name = f"{PurePath(chain.file).name} chain {shown_id(chain.name)}, " if chain.file else ""
-    return name + result.origin
-
-
-def _legend(drawn: Figure, result: Segmentation, columns: int, confidence: bool = False) -> None:
-    handles = [
-        Patch(
-            color=domain.colour,
-            label=f"Domain {domain.number}"
-            + (
-                f" (confidence {domain.confidence:.2f})" if confidence and domain.confidence else ""
-            ),
-        )
-        for domain in result.domains
-    ]
-    if 0 < len(handles) <= _IN_LEGEND:
-        drawn.legend(handles=handles, loc="outside lower center", ncols=columns, handlelength=1)
-
-
 def strip(result: Segmentation) -> Figure:
-    rows = {"Domains": result.labels} | {
+    levels = {
+        f"Level {own.level}" if result.hierarchy else "Domains": own.labels
+        for own in result.all_levels
+    }
+    rows = levels | {
         f"Alternative {other.rank} ({other.probability:.2f})": other.labels
         for other in result.alternatives
     }
@@ -51,10 +38,16 @@ def strip(result: Segmentation) -> Figure:
     if known := [(b.position, b.uncertainty) for b in result.boundaries if b.uncertainty]:
         places, widths = zip(*known)
         axes.errorbar(
-            places, np.zeros(len(known)), xerr=widths, fmt="none", color="black", lw=0.7, capsize=2
+            places,
+            np.full(len(known), result.level - 1),
+            xerr=widths,
+            fmt="none",
+            color="black",
+            lw=0.7,
+            capsize=2,
         )
-    axes.set_title(_title(result))
-    _legend(drawn, result, 3, confidence=True)
+    axes.set_title(title_of(result))
+    add_legend(drawn, result, 3, confidence=True)
     return drawn
 
 
@@ -69,11 +62,13 @@ def contact_map(result: Segmentation) -> Figure:
     drawn, axes = canvas(ONE_COLUMN, ONE_COLUMN + 0.45)
     axes.imshow(image, extent=(0, count, count, 0), interpolation="none")
     draw_strip(axes, result.labels, -0.025 * count, 0.03 * count)
-    axes.set(ylim=(count, -0.045 * count), xlim=(0, count), ylabel="Residue", title=_title(result))
+    axes.set(
+        ylim=(count, -0.045 * count), xlim=(0, count), ylabel="Residue", title=title_of(result)
+    )
     axes.set_xlabel("Residue (black: contacts between domains)")
     for axis in (axes.xaxis, axes.yaxis):
         number_axis(axis, result.chain.residues, 5)
-    _legend(drawn, result, 3)
+    add_legend(drawn, result, 3)
     return drawn
 
 
@@ -87,9 +82,9 @@ def components(result: Segmentation) -> Figure:
         own = plane[result.labels == label]
         size = float(np.clip(55 / len(plane) ** 0.5, 0.8, 3.5))
         axes.plot(*own.T, "o", color=colour(label), ms=size, mew=0, rasterized=crowded)
-    axes.set(xlabel="First principal component (Å)", ylabel="Second (Å)", title=_title(result))
+    axes.set(xlabel="First principal component (Å)", ylabel="Second (Å)", title=title_of(result))
     axes.set_aspect("equal", adjustable="datalim")
-    _legend(drawn, result, 3)
+    add_legend(drawn, result, 3)
     return drawn
 
 
@@ -103,9 +98,9 @@ def silhouette(result: Segmentation) -> Figure:
         axes.fill_between(start + np.arange(domain.size), values, color=domain.colour, lw=0)
         start += domain.size + 0.15 * len(result.labels) / (len(result.domains) + 8)
     axes.axhline(result.silhouette, color="black", lw=0.7, ls="--")
-    axes.set(ylabel=f"Silhouette (mean {result.silhouette:.2f})", xticks=[], title=_title(result))
+    axes.set(ylabel=f"Silhouette (mean {result.silhouette:.2f})", xticks=[], title=title_of(result))
     axes.set(xlabel="Residues of each domain, best first", ylim=(None, 1))
-    _legend(drawn, result, 3)
+    add_legend(drawn, result, 3)
     return drawn
 
 
@@ -144,11 +139,11 @@ def dendrogram(result: Segmentation) -> Figure:
         axes.set(
             yticks=[],
             xlabel="Residues in each part",
-            title=f"{_title(result)}: {action}s and their scores",
+            title=f"{title_of(result)}: {action}s and their scores",
         )
         axes.spines["left"].set_visible(False)
         axes.margins(0.04, 0.1)
-    _legend(drawn, result, 6)
+    add_legend(drawn, result, 6)
     return drawn
 
 

@@ -1,17 +1,22 @@
 """What the figures share."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from ...arrays import LINKER, Ints, runs
+from ...segmentation import Segmentation
 from ...segmentation.palette import colour
+from ...structure import shown_id
 
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2  # inches
+_IN_LEGEND = 12
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 9,
@@ -68,3 +73,24 @@ def strips(axes: Axes, rows: dict[str, Ints], residues: Sequence[str], ticks: in
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     number_axis(axes.xaxis, residues, ticks)
+
+
+def title_of(result: Segmentation) -> str:
+    chain = result.chain
+    name = f"{PurePath(chain.file).name} chain {shown_id(chain.name)}, " if chain.file else ""
+    return name + result.origin
+
+
+def add_legend(drawn: Figure, result: Segmentation, columns: int, confidence: bool = False) -> None:
+    handles = [
+        Patch(
+            color=domain.colour,
+            label=f"Domain {domain.number}"
+            + (
+                f" (confidence {domain.confidence:.2f})" if confidence and domain.confidence else ""
+            ),
+        )
+        for domain in result.domains
+    ]
+    if 0 < len(handles) <= _IN_LEGEND:
+        drawn.legend(handles=handles, loc="outside lower center", ncols=columns, handlelength=1)

@@ -1,13 +1,17 @@
 """Arbor, our own method: an RNA is a tree of arms and cores, and domains part where it branches."""
 
+from bisect import bisect
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from ..base import Method, Outcome, Points, Reliability, one_domain
+from ...arrays import Floats, Ints, labels_of
+from ...errors import ParameterError
+from ..base import Method, Outcome, Points, Reliability
 from ..parameters import Parameters, declare
+from .confidence import confidence, given_count, of_first_level
+from .counts import divided, merged
+from .levels import Level, finer_levels
 from .model import Model, fitted
-from .parsing import Parser
+from .parsing import Decision, Parser, uncertainty
 
 DESCRIPTION = """\
 Our own method. A folded RNA is a tree of straight arms and compact cores. A good domain is narrow,
@@ -48,15 +52,65 @@ class Arbor(Parameters):
 def arbor(points: Points, parameters: Arbor, model: Model | None = None) -> Outcome:
     model = model or fitted(points.molecule)
     weights = model.weights | {"cuts": model.weights["cuts"] + parameters.granularity}
-    parser = Parser(points, replace(model, weights=weights), parameters.min_size)
-    return parser.parse(parameters.domains, parameters.linkers)
-
-
-def _undivided(points: Points) -> Outcome:
-    confidence = fitted(points.molecule).confidence(np.ones(min(1, len(points))))
-    return replace(
-        one_domain(points), reliability=Reliability(confidence, np.zeros(len(points)), [])
+    parser = Parser(
+        points, replace(model, weights=weights), parameters.min_size, parameters.linkers
     )
+    body, count = parser.whole, parameters.domains
+    decisions = [parser.decide(unit) for unit in parser.units()]
+    first = parser.labels(decisions)
+    levels = [Level(first, True), *finer_levels(body, first, parameters.min_size)]
+    if count is not None:
+        levels, decisions = _with_count(parser, levels, decisions, count)
+    labels = levels[0].labels
+
+    def given_choice(level: Level) -> Floats:
+        return confidence(given_count(parser, *level), model.chosen)
+
+    reliability = Reliability(
+        given_choice(levels[0])
+        if count
+        else confidence(of_first_level(decisions, labels), model.free),
+        uncertainty(decisions, labels) if decisions else None,
+        parser.alternatives(decisions, labels, count),
+    )
+    finer = [Outcome(own.labels, reliability=Reliability(given_choice(own))) for own in levels[1:]]
+    return Outcome(labels, reliability=reliability, finer=finer)
+
+
+def _with_count(
+    parser: Parser, levels: list[Level], decisions: list[Decision], count: int
+) -> tuple[list[Level], list[Decision]]:
+    """The level with so many domains and those below it; else the nearest partition that has."""
+    if len(parser.apart) > count:
+        raise ParameterError(
+            f"domains must be at least {len(parser.apart)}, since so many parts lie far apart; "
+            f"got {count}",
+            "domains",
+        )
+    body, counts = parser.whole, [int(own.labels.max()) + 1 for own in levels]
+    if count in counts:
+        return levels[counts.index(count) :], decisions if count == counts[0] else []
+    finer = bisect(counts, count)
+    if 0 < finer < len(levels):
+        labels = merged(body, levels[finer].labels, count, levels[finer - 1].labels)
+        if labels.max() + 1 == count:
+            return [Level(labels, False), *levels[finer:]], []
+    if len(parser.apart) == 1 and count in parser.candidates(parser.apart[0]).counts:
+        decisions = [parser.decide(parser.apart[0], count)]
+        if (labels := parser.labels(decisions)).max() + 1 == count:
+            return [Level(labels, False)], decisions
+    # Parts that only a linker joins cannot be merged, so without a coarser level start afresh.
+    coarser = (
+        levels[finer - 1].labels
+        if finer
+        else labels_of([p.positions for p in parser.apart], len(body))
+    )
+    labels = divided(body, coarser, count, parser.least)
+    if labels.max() + 1 < count:
+        raise ParameterError(
+            f"domains can be at most {labels.max() + 1} for this chain; got {count}", "domains"
+        )
+    return [Level(labels, False)], []
 
 
 METHOD = Method(
@@ -65,5 +119,5 @@ METHOD = Method(
     DESCRIPTION,
     Arbor,
     arbor,
-    undivided=_undivided,
+    has_levels=True,
 )

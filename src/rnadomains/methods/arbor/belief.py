@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Ints, overlaps
+from ...arrays import Floats, Ints, jaccard, overlaps
+from . import constants
 from .candidates import Candidates
 from .model import Model
-
-MATCH = 0.8  # the IoU at which two domains count as the same
-_SHORTLIST = 80
-_COUNT_BONUS = 0.3  # what the right number of domains is worth, in IoU
-_FARTHEST = 30  # residues; a boundary that is farther off is another boundary
 
 
 class Belief:
@@ -21,15 +18,16 @@ class Belief:
 
     def __init__(self, candidates: Candidates, model: Model, count: int | None = None) -> None:
         self.candidates = c = candidates
-        energy = (c.prior + c.features @ np.array(list(model.weights.values()))).round(9)
-        self.unconditional = self.probability = _softmax(energy)
+        energy = (c.prior + c.features @ model.vector).round(9)
         if count is not None:
             energy = np.where(c.counts == count, energy, -np.inf)
-            self.probability = _softmax(energy)
-        self._shortlist = np.argsort(-energy, kind="stable")[
-            : min(_SHORTLIST, np.isfinite(energy).sum())
-        ]
-        self._sizes = c.domains @ c.sizes
+        self.probability = _softmax(energy)
+        self._energy, self._sizes = energy, c.domains @ c.sizes
+
+    @cached_property
+    def _shortlist(self) -> Ints:
+        likeliest = np.argsort(-self._energy, kind="stable")[: constants.SHORTLIST]
+        return likeliest[np.isfinite(self._energy[likeliest])]
 
     def _mass(self, probability: Floats) -> Floats:
         """The probability that each domain is in the partition."""
@@ -41,7 +39,7 @@ class Belief:
     def _iou(self, rows: Ints, columns: Ints) -> Floats:
         c = self.candidates
         common = (c.domains[rows] * c.sizes) @ c.domains[columns].T
-        return common / np.maximum(self._sizes[rows, None] + self._sizes[columns] - common, 1)
+        return jaccard(common, self._sizes[rows], self._sizes[columns])
 
     def best(self) -> int:
         """The partition with the highest expected IoU."""
@@ -51,7 +49,6 @@ class Belief:
         own, member = np.unique(c.members[shortlist], return_inverse=True)
         matched = self._iou(own, likely)[member.reshape(len(shortlist), -1)].max(axis=1)
         expected = matched @ (mass * self._sizes)[likely] / c.sizes.sum()
-        expected += _COUNT_BONUS * np.bincount(c.counts, probability)[c.counts[shortlist]]
         return int(shortlist[expected.round(9).argmax()])
 
     def support(self, labels: Ints) -> Floats:
@@ -60,10 +57,10 @@ class Belief:
         segment = np.repeat(np.arange(len(c.sizes)), c.sizes)
         by_segment, own_sizes, _ = overlaps(labels, segment)
         common = by_segment @ c.domains.T
-        iou = common / np.maximum(own_sizes[:, None] + self._sizes - common, 1)
+        iou = jaccard(common, own_sizes, self._sizes)
         # A soft threshold, since a reference's boundaries never fall exactly on the blocks'.
-        matches = np.clip(0.5 + (iou - MATCH) / 0.2, 0, 1)
-        return np.minimum(matches @ self._mass(self.unconditional), 1)
+        matches = np.clip(0.5 + (iou - constants.MATCH) / 0.2, 0, 1)
+        return np.minimum(matches @ self._mass(self.probability), 1)
 
     def uncertainty(self, boundaries: Ints) -> Floats:
         """The expected distance in residues from each of these places to a boundary."""
@@ -71,9 +68,11 @@ class Belief:
         likely = np.flatnonzero(self.probability > 1e-4)
         labels = c.segment_labels(likely)
         gaps = np.abs(boundaries[:, None] - c.sizes.cumsum()[:-1])
-        nearest = np.where(labels[:, 1:] != labels[:, :-1], gaps[:, None], _FARTHEST)
+        nearest = np.where(labels[:, 1:] != labels[:, :-1], gaps[:, None], constants.FARTHEST)
         return np.average(
-            nearest.min(axis=2, initial=_FARTHEST), axis=1, weights=self.probability[likely]
+            nearest.min(axis=2, initial=constants.FARTHEST),
+            axis=1,
+            weights=self.probability[likely],
         )
 
     def others(self, chosen: int) -> Iterator[tuple[int, float]]:
@@ -82,7 +81,7 @@ class Belief:
         shortlist = np.append(chosen, self._shortlist)
         own, member = np.unique(c.members[shortlist], return_inverse=True)
         member = member.reshape(len(shortlist), -1)
-        same = self._iou(own, own) >= MATCH
+        same = self._iou(own, own) >= constants.MATCH
         same[-1, -1] = True  # the empty domain, where it is among them
         found = np.logical_or.reduce(same[member], axis=1)
         alike = np.logical_and.reduce(found[:, member], axis=2)

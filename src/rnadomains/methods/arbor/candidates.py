@@ -7,77 +7,50 @@ the bits of one integer, and a partition is any small set of cuts that do not cr
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask
-from ...geometry import radius_of_gyration
-from .body import BEAD, Blocks, Body
-
-MOST_DOMAINS = 4
-FEATURES = {
-    "cuts": "the number of cuts",
-    "single": "how many of them cut the chain once, not twice",
-    "near": "Σ over cuts of log(10 + severed contacts at 16 Å)",
-    "interface": "Σ over cuts of the severed contacts at 16 Å, in hundreds",
-    "far": "Σ over cuts of log(10 + severed contacts at 36 Å)",
-    "exposed": "the share of all contacts at 36 Å that lie between domains",
-    "width": "Σ over domains of share · log(spread along its second principal axis)",
-    "entropy": "−Σ over domains of share · log(share)",
-    "dominance": "Σ over domains of share²",
-}
-_CUTS = 30  # their ends must make at most 64 segments
-_NEAR_TIE = 0.15  # relative difference in depth at which two cuts still share a basin
-_LEAST_BASIN_SHARE = 0.03
-_SHARE_IN_RANK = 0.4
-_BALANCE = 0.3  # how far the search for cuts favours even parts
-_SMALLEST_SHARE = 1 / 12  # of a long body; what is smaller is found when its part is split
-_OVERLAP = 2  # blocks by which two cuts may cross
+from . import constants, features
+from .blocks import Blocks, severed
+from .body import Body
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
     sizes: Ints  # residues in each segment
     domains: Floats  # (domains, segments), 0 or 1; the last is empty
-    members: Ints  # (partitions, MOST_DOMAINS): its domains, padded with the empty one
-    features: Floats  # (partitions, FEATURES), less those of the first, which is the whole body
+    members: Ints  # (partitions, 4): its domains, padded with the empty one
+    counts: Ints  # of its domains
+    features: Floats  # (partitions, features), less those of the first, which is the whole body
     prior: Floats  # log weight of each partition before its features count
 
     @classmethod
     def of(cls, body: Body, least: int) -> Candidates:
         """`least` is the size of the smallest domain."""
-        blocks = Blocks.of(body, max(1, min(BEAD, least // 2)))
-        least = max(least, int(_SMALLEST_SHARE * len(body)))
-        severed = _severed(blocks.near)
-        starts, stops, share = _promising_cuts(blocks.edges, severed, least)
+        blocks = Blocks.of(body, max(1, min(constants.BLOCK, least // 2)))
+        near = severed(blocks.near)
+        starts, stops, share = _promising_cuts(blocks.edges, near, least)
 
-        ends = np.unique(np.concatenate([starts, stops, [0, len(blocks.edges) - 1]]))
+        ends = np.array(sorted({*starts.tolist(), *stops.tolist(), 0, len(blocks.edges) - 1}))
         sizes = np.diff(blocks.edges[ends])
         inside = (starts[:, None] <= ends[:-1]) & (ends[:-1] < stops[:, None])
-        tolerance = _OVERLAP * len(body) / len(blocks.near)
-        masks, used = _enumerate(inside, sizes, least, tolerance)
+        masks, used = _enumerate(inside, sizes, least)
         distinct, members = np.unique(np.append(masks, np.uint64(0)), return_inverse=True)
         domains = _unpack(distinct[::-1], len(sizes))
         members = len(distinct) - 1 - members[:-1].reshape(masks.shape)
 
-        far = np.add.reduceat(np.add.reduceat(blocks.far, ends[:-1]), ends[:-1], axis=1)
-        of_domain = _domain_features(domains[:-1], np.add.reduceat(blocks.moments, ends[:-1]), far)
-        of_cut = np.column_stack(
-            [
-                np.ones(len(starts)),
-                starts == 0,
-                np.log(10 + severed[starts, stops]),
-                severed[starts, stops] / 100,
-                np.log(10 + _severed(blocks.far)[starts, stops]),
-            ]
-        )
-        prior = used @ (share - _compactness(body))
-        summed = np.vstack([of_domain, np.zeros(4)])[members].sum(axis=1)
-        return cls(sizes, domains, members, np.hstack([used @ of_cut, summed - summed[0]]), prior)
-
-    @property
-    def counts(self) -> Ints:
-        return self.features[:, 0].astype(int) + 1
+        far, knots = (severed(own)[starts, stops] for own in (blocks.far, blocks.knots))
+        cuts = features.Cuts(starts == 0, near[starts, stops], far)
+        of_cut = np.array([feature(cuts) for feature in features.OF_CUTS]).T
+        shapes = _shapes(domains[:-1], blocks, ends[:-1], body.molecule)
+        of_domain = np.zeros((len(domains), len(features.OF_DOMAINS)))
+        of_domain[:-1].T[:] = [feature(shapes) for feature in features.OF_DOMAINS]
+        summed = of_domain.take(members.T, axis=0).sum(axis=0)
+        values = np.hstack([used @ of_cut, summed - summed[0]])
+        prior = used @ (share - constants.KNOT_PENALTY * knots)
+        return cls(sizes, domains, members, used.sum(axis=1).astype(int) + 1, values, prior)
 
     def segment_labels(self, partitions: Ints) -> Ints:
         return self.domains[self.members[partitions]].argmax(axis=-2)
@@ -86,25 +59,7 @@ class Candidates:
         return np.repeat(self.segment_labels(np.array(partition)), self.sizes)
 
 
-def _compactness(body: Body) -> float:
-    """Log odds against each cut of a body that is tighter than folded RNA usually is.
-
-    The radius of gyration of folded RNA is about 5.5 · n^⅓ Å.
-    """
-    spread = radius_of_gyration(body.xyz) / (5.5 * len(body) ** (1 / 3))
-    return float(np.clip(40 * (1 - spread), 0, 2.5))
-
-
-def _severed(contacts: Floats) -> Floats:
-    """[a, b]: the weight between blocks a to b − 1 and all the others."""
-    prefix = np.zeros((len(contacts) + 1,) * 2)
-    prefix[1:, 1:] = contacts.cumsum(axis=0).cumsum(axis=1)
-    volume, corner = prefix[-1], prefix.diagonal()
-    # Rounding keeps ties the same however the structure is turned.
-    return np.abs((volume - corner) - (volume + corner)[:, None] + 2 * prefix).round(6)
-
-
-def _promising_cuts(edges: Ints, severed: Floats, least: int) -> tuple[Ints, Ints, Floats]:
+def _promising_cuts(edges: Ints, weight: Floats, least: int) -> tuple[Ints, Ints, Floats]:
     """The deepest local minima of the severed weight, with a mild preference for even parts.
 
     Near ties are all kept and share their basin, so that noise cannot swap one for another.
@@ -114,22 +69,26 @@ def _promising_cuts(edges: Ints, severed: Floats, least: int) -> tuple[Ints, Int
     allowed = (length >= least) & (count - length >= least) & (edges < count)
     depth = np.zeros((len(edges) + 2,) * 2)
     inner = depth[1:-1, 1:-1]
-    inner[allowed] = (length * (count - length))[allowed] ** _BALANCE / (1 + severed[allowed])
-    sharp = depth ** (1 / _NEAR_TIE)
+    inner[allowed] = (length * (count - length))[allowed] ** constants.BALANCE / (
+        1 + weight[allowed]
+    )
+    sharp = depth ** (1 / constants.NEAR_TIE)
     around = sharp[:-2] + sharp[1:-1] + sharp[2:]
     around = around[:, :-2] + around[:, 1:-1] + around[:, 2:]
-    starts, stops = np.nonzero(sharp[1:-1, 1:-1] > _LEAST_BASIN_SHARE * around)
+    starts, stops = np.nonzero(sharp[1:-1, 1:-1] > constants.LEAST_BASIN_SHARE * around)
     share = sharp[starts + 1, stops + 1] / around[starts, stops]
-    best = np.argsort(-(inner[starts, stops] * share**_SHARE_IN_RANK), kind="stable")[:_CUTS]
+    best = np.argsort(-(inner[starts, stops] * share**constants.SHARE_IN_RANK), kind="stable")[
+        : constants.CUTS
+    ]
     return starts[best], stops[best], np.log(share[best])
 
 
-def _enumerate(inside: Mask, sizes: Ints, least: int, tolerance: float) -> tuple[Ints, Floats]:
+def _enumerate(inside: Mask, sizes: Ints, least: int) -> tuple[Ints, Floats]:
     """Each partition's domains as bit masks, and the cuts that it uses."""
     cuts = len(inside)
     own, both = inside @ sizes, (inside * sizes) @ inside.T
     quarters = [both, own - both, own[:, None] - both, sizes.sum() - own - own[:, None] + both]
-    may_follow = np.triu(np.min(quarters, axis=0) <= tolerance, 1)
+    may_follow = np.triu(np.min(quarters, axis=0) == 0, 1)
     bits = np.uint64(1) << np.arange(len(sizes), dtype=np.uint64)
     cut_masks = (inside * bits).sum(axis=1, dtype=np.uint64)
     by_byte = (
@@ -141,11 +100,11 @@ def _enumerate(inside: Mask, sizes: Ints, least: int, tolerance: float) -> tuple
         parts = (by_byte[i].take(octets[..., i]) for i in range(1, -(-len(sizes) // 8)))
         return sum(parts, by_byte[0].take(octets[..., 0]))
 
-    masks = np.zeros((1, MOST_DOMAINS), np.uint64)
+    masks = np.zeros((1, constants.MOST_DOMAINS), np.uint64)
     masks[0, 0] = bits.sum()
     used, allowed = np.zeros((1, cuts)), np.ones((1, cuts), bool)
     levels = [(masks, used)]
-    for count in range(1, MOST_DOMAINS):
+    for count in range(1, constants.MOST_DOMAINS):
         parent, cut = np.nonzero(allowed)
         taken = masks[parent, :count] & cut_masks[cut, None]
         smaller = np.minimum(size(taken), size(masks[parent, :count] ^ taken))
@@ -165,11 +124,15 @@ def _unpack(masks: Ints, width: int) -> Floats:
     return np.unpackbits(octets, axis=1, count=width, bitorder="little").astype(float)
 
 
-def _domain_features(domains: Floats, moments: Floats, far: Floats) -> Floats:
-    sums = (domains @ moments).reshape(-1, 4, 4)
-    share = sums[:, 0, 0] / moments[:, 0].sum()
+def _shapes(domains: Floats, blocks: Blocks, starts: Ints, molecule: str) -> features.Domains:
+    sums = (domains @ np.add.reduceat(blocks.moments, starts)).reshape(-1, 4, 4)
     means = sums / sums[:, :1, :1]
     covariance = means[:, 1:, 1:] - means[:, 1:, :1] * means[:, :1, 1:]
-    width = np.log(10 + np.abs(np.linalg.eigvalsh(covariance)[:, 1])) / 2
+    far = np.add.reduceat(np.add.reduceat(blocks.far, starts), starts, axis=1)
     exposed = ((domains @ far) * (1 - domains)).sum(axis=1) / max(far.sum(), 1)
-    return np.column_stack([exposed, share * width, -share * np.log(share), share * share])
+    length = int(blocks.edges[-1])
+    variances = np.abs(np.linalg.eigvalsh(covariance))
+    largeness = log(min(max(length, constants.LONG), constants.LARGEST) / constants.LONG)
+    return features.Domains(
+        sums[:, 0, 0] / length, variances, exposed, largeness * (molecule == "rna")
+    )

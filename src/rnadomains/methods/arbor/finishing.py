@@ -2,12 +2,19 @@
 
 import numpy as np
 
-from ...arrays import LINKER, Ints, Mask, runs
-from .body import BEAD, Body
+from ...arrays import LINKER, Ints, Mask, renumber, runs
+from . import constants
+from .body import Body
+from .helices import keep_helices_whole
 
-_LEAST_PIECE = BEAD + 1
-_LEAST_LINKER = 10
-_LOCAL = 5  # residues this close in sequence touch whatever the fold
+
+def polished(body: Body, rough: Ints, least: int) -> Ints:
+    """Exact boundaries that keep helices whole. Domains are lost rather than helices severed."""
+    for labels in (sharpen(body, rough), rough):
+        labels = keep_helices_whole(body, labels)
+        if np.bincount(labels, minlength=rough.max() + 1).min() >= least:
+            return labels
+    return renumber(labels)
 
 
 def sharpen(body: Body, labels: Ints) -> Ints:
@@ -15,24 +22,22 @@ def sharpen(body: Body, labels: Ints) -> Ints:
     labels = labels.copy()
     sizes = np.bincount(labels)
     for start, stop in runs(labels):
-        if stop - start < _LEAST_PIECE < sizes[labels[start]] / 2 and start and stop < len(labels):
+        if (
+            stop - start < constants.BLOCK + 1 < sizes[labels[start]] / 2
+            and start
+            and stop < len(labels)
+        ):
             middle = (start + stop) // 2
             labels[start:middle], labels[middle:stop] = labels[start - 1], labels[stop]
     spans = runs(labels)
     if len(spans) == 1:
         return labels
-    graph, count = body.near, len(sizes)
-    forward, backward = (
-        np.bincount(one * count + labels.take(other), graph.weight, len(body) * count)
-        for one, other in ((graph.first, graph.second), (graph.second, graph.first))
-    )
-    pull = (forward + backward).reshape(-1, count)
-    sharp = labels.copy()
+    pull, sharp = body.pull(labels), labels.copy()
     for (start, middle), (_, stop) in zip(spans, spans[1:]):  # noqa: RUF007
         before, after = labels[start], labels[middle]
         low, high = (
-            middle - min(BEAD, (middle - start) // 3),
-            middle + min(BEAD, (stop - middle) // 3),
+            middle - min(constants.BLOCK, (middle - start) // 3),
+            middle + min(constants.BLOCK, (stop - middle) // 3),
         )
         gain = np.append(0, np.cumsum(pull[low:high, before] - pull[low:high, after]))
         best = low + int(gain.round(6).argmax())
@@ -40,12 +45,34 @@ def sharpen(body: Body, labels: Ints) -> Ints:
     return sharp
 
 
-def loose_residues(body: Body, threshold: float) -> Mask:
+def loose_residues(body: Body) -> Mask:
     """Those in stretches that touch little but their neighbours in the chain."""
     graph = body.near
-    contacts = graph.select(graph.second - graph.first >= _LOCAL).degree
-    window = np.ones(_LEAST_LINKER // 2) / (_LEAST_LINKER // 2)
-    return np.convolve(np.pad(contacts, len(window) // 2, "edge"), window, "valid") < threshold
+    contacts = graph.select(graph.second - graph.first >= constants.LOCAL).degree
+    window = np.ones(constants.LEAST_LINKER // 2) / (constants.LEAST_LINKER // 2)
+    return (
+        np.convolve(np.pad(contacts, len(window) // 2, "edge"), window, "valid") < constants.LOOSE
+    )
+
+
+def without_unfolded(body: Body, labels: Ints) -> Ints:
+    """A strand with no fold is no domain: it joins the domain that it leaves."""
+    graph, shifted = body.near, labels + 1
+    distant = graph.select(graph.second - graph.first >= constants.LEAST_LINKER).inside(shifted)
+    folded = distant >= constants.FOLDED * np.bincount(shifted)
+    if folded[1:].all():
+        return labels
+    labels, touching = labels.copy(), graph.crossing > 0
+    for start, stop in runs(labels):
+        if labels[start] != LINKER and not folded[labels[start] + 1]:
+            hosts = [
+                labels[beside]
+                for beside, cut in ((start - 1, start), (stop, stop))
+                if 0 <= beside < len(labels) and touching[cut] and labels[beside] != LINKER
+            ]
+            if hosts:
+                labels[start:stop] = max(hosts, key=lambda host: folded[host + 1])
+    return labels
 
 
 def mark_linkers(labels: Ints, loose: Mask, least: int) -> Ints:
@@ -55,9 +82,9 @@ def mark_linkers(labels: Ints, loose: Mask, least: int) -> Ints:
     """
     marked = labels.copy()
     for start, stop in runs(loose):
-        if not loose[start] or stop - start < _LEAST_LINKER:
+        if not loose[start] or stop - start < constants.LEAST_LINKER:
             continue
-        low, high = max(0, start - BEAD), min(len(labels), stop + BEAD)
+        low, high = max(0, start - constants.BLOCK), min(len(labels), stop + constants.BLOCK)
         start, stop = start if low else 0, stop if high < len(labels) else high
         changes = low + 1 + np.flatnonzero(np.diff(labels[low:high]))
         if len(changes) or start == 0 or stop == len(labels):

@@ -8,26 +8,23 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import Floats
+from . import features
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+Weights = dict[str, float]
 
 
 @dataclass(frozen=True)
 class Model:
-    weights: dict[str, float]  # of candidates.FEATURES, in that order
-    linker_contacts: float  # a residue with fewer contacts than this is loose
-    calibration: tuple[float, float] = (1.0, 0.0)  # slope and offset, on the scale of log odds
+    weights: Weights  # of a partition's features
+    free: Weights  # of the evidence for a domain of the first level
+    chosen: Weights  # and for one at a chosen count or level
 
-    def confidence(self, support: Floats) -> Floats:
-        """The chance of matching a reference domain, from the model's own belief in it."""
-        slope, offset = self.calibration
-        return 1 / (1 + np.exp(-slope * log_odds(support) - offset))
-
-
-def log_odds(support: Floats) -> Floats:
-    return np.log((support + 0.02) / (1.02 - support))
+    @property
+    def vector(self) -> Floats:
+        return np.array([self.weights[name] for name in features.names()])
 
 
 @cache
 def fitted(molecule: str) -> Model:
-    return Model(**json.loads(WEIGHTS_FILE.read_text())[molecule])
+    return Model(**json.loads(WEIGHTS_FILE.read_bytes())[molecule])

@@ -6,17 +6,16 @@ import numpy as np
 
 from ...arrays import Mask, nearest_marked, renumber
 from ...errors import InputError
+from . import constants
 from .body import Body
 
-LONG = 500  # residues; the model knows chains up to about this length, in up to four domains
-_TETHER = 0.15  # contact weight per residue held, at most; a 16S rRNA's head has twice that
-_LEAST_TETHERED, _MOST_TETHERED = 100, 1000
 _MOST_PARTS = 3000
-_LEAST_FRAGMENT = 10  # a far-off fragment that is shorter is a linker
 
 
 def far_apart(body: Body, drop_fragments: bool) -> list[Body]:
     """The parts with no contact between them."""
+    if (body.near.second - body.near.first == 1).sum() == len(body) - 1:
+        return [body]
     component = renumber(body.near.components())
     if component.max() >= _MOST_PARTS:
         raise InputError(
@@ -24,10 +23,10 @@ def far_apart(body: Body, drop_fragments: bool) -> list[Body]:
             "check that the coordinates are in ångströms"
         )
     parts = body.divided(component)
-    return [part for part in parts if len(part) >= _LEAST_FRAGMENT * drop_fragments] or parts
+    return [part for part in parts if len(part) >= constants.LEAST_LINKER * drop_fragments] or parts
 
 
-def strung(body: Body, loose: Mask, least: int) -> list[Body]:
+def at_loose_strands(body: Body, loose: Mask, least: int) -> list[Body]:
     """The folded parts that nothing but a loose strand connects."""
     folded, near = ~loose[body.positions], body.near
     if folded.all():
@@ -41,16 +40,17 @@ def strung(body: Body, loose: Mask, least: int) -> list[Body]:
     )
 
 
-def untethered(body: Body, least: int) -> list[Body]:
+def at_tethers(body: Body, least: int) -> list[Body]:
     """A long body, parted wherever a few contacts are all that joins two large stretches."""
-    if len(body) < LONG:
+    if len(body) < constants.LONG:
         return [body]
     crossing, edges = body.near.crossing.round(6), [0, len(body)]
     for place in sorted(
-        np.flatnonzero(crossing < _TETHER * _MOST_TETHERED).tolist(), key=crossing.__getitem__
+        np.flatnonzero(crossing < constants.TETHER * constants.MOST_TETHERED).tolist(),
+        key=crossing.__getitem__,
     ):
         index = bisect(edges, place, hi=len(edges) - 1)
         held = min(place - edges[index - 1], edges[index] - place)
-        if held >= max(least, _LEAST_TETHERED, crossing[place] / _TETHER):
+        if held >= max(least, constants.LEAST_TETHERED, crossing[place] / constants.TETHER):
             edges.insert(index, place)
     return body.divided(np.repeat(np.arange(len(edges) - 1), np.diff(edges)))

@@ -68,6 +68,13 @@ class Graph:
             count, keys // count, keys % count, np.bincount(pair, outer.weight).astype(float)
         )
 
+    def matrix(self, block: Ints) -> Floats:
+        """The weight between every two blocks along the chain. Weight within one counts twice."""
+        count = int(block[-1]) + 1
+        cells = (block * count).take(self.first) + block.take(self.second)
+        upper = np.bincount(cells, self.weight, count * count).reshape(count, count)
+        return np.add(upper, upper.T, dtype=float)
+
     def inside(self, labels: Ints) -> Floats:
         """The weight within each cluster."""
         one = labels.take(self.first)

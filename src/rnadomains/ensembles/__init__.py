@@ -1,0 +1,1 @@
+"""Several models or conformations of one molecule: how right each domain is, and what moves."""

@@ -1,0 +1,71 @@
+"""The copies of one molecule in a structure, whatever their chains are called."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
+from typing import NamedTuple
+
+from ..arrays import Ints
+from ..errors import InputError
+from ..structure import Chain, Selection, Structure
+from ..structure.matching import Numbered, match_residues
+
+_ENOUGH = 0.9  # of the molecule; with less, its strands may be several chains
+_LEAST = 0.25  # and with less than this, a chain is no copy of it
+_MOST_STRANDS = 4
+
+
+class Copy(NamedTuple):
+    chain: Chain
+    theirs: Ints  # the molecule's positions that it has
+    own: Ints
+
+
+class Finder:
+    """Frames repeat their sequence and numbering, so each is aligned once."""
+
+    def __init__(self, molecule: Numbered) -> None:
+        self.molecule = molecule
+        self._known: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
+
+    def match(self, chain: Chain) -> Copy:
+        if (key := (chain.sequence, *chain.residues)) not in self._known:
+            self._known[key] = match_residues(self.molecule, chain)
+        copy, size = Copy(chain, *self._known[key]), len(self.molecule.residues)
+        if len(copy.own) < max(min(3, size), _LEAST * size):
+            raise InputError(f"it has only {len(copy.own)} of the molecule's {size} residues")
+        return copy
+
+    def by_model(self, structure: Structure, selection: Selection) -> Iterator[list[Copy]]:
+        """The selection's chain is taken where there is one of that name and it matches."""
+        models = structure.models if selection.model in (None, "all") else [selection.model]
+        for model in models:
+            own = replace(selection, model=model)
+            if selection.chain not in (None, "all", "longest"):
+                with suppress(InputError):
+                    yield self.matching(structure.chains(own))
+                    continue
+            yield self._in_any_chains(structure, replace(own, chain=None))
+
+    def _in_any_chains(self, structure: Structure, selection: Selection) -> list[Copy]:
+        chains, enough = structure.chains(selection), _ENOUGH * len(self.molecule.residues)
+        if 1 < len(chains) <= _MOST_STRANDS and max(map(len, chains)) < enough:
+            orders = ("+".join(own) for own in permutations(chain.name or "_" for chain in chains))
+            joined = [structure.chains(replace(selection, chain=order))[0] for order in orders]
+            with suppress(InputError):
+                best = max(self.matching(joined), key=lambda copy: len(copy.own))
+                if len(best.chain) - len(best.own) < min(map(len, chains)) / 2:
+                    return [best]
+        return self.matching(chains)
+
+    def matching(self, chains: list[Chain]) -> list[Copy]:
+        copies, errors = [], []
+        for chain in chains:
+            try:
+                copies.append(self.match(chain))
+            except InputError as error:
+                errors.append((len(chain), str(error)))
+        if not copies:
+            raise InputError(max(errors)[1])
+        return copies

@@ -1,0 +1,122 @@
+"""Conformations to a result: the rigid parts, and how each moves against the largest."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints, nearest_marked, renumber, runs
+from ..errors import InputError
+from ..segmentation import Numbering, Segmentation
+from ..segmentation.result import MOTION
+from ..structure import Chain
+from .rigid import rigid_parts, telling_frames
+from .superposition import Move, best_fit, rotations
+
+MAX_POINTS = 60_000_000  # conformations × residues, twelve bytes each
+_SHOWN = 12  # conformations that are kept for viewers
+_POINTS_AT_ONCE = 200_000
+
+
+def check_size(conformations: int, residues: int) -> None:
+    if conformations * residues > MAX_POINTS:
+        raise InputError(
+            f"motion takes at most {MAX_POINTS // residues:,} conformations of {residues:,} "
+            "residues; take fewer, such as with --stride"
+        )
+
+
+def moving_parts(
+    chain: Chain, frames: Floats, count: int | None, notes: tuple[str, ...]
+) -> Segmentation:
+    """`frames` is (conformations, residues of `chain`, 3), with NaN where one lacks a residue."""
+    if len(frames) < 2:
+        raise InputError(
+            "motion needs two or more conformations of one molecule: several files, models or "
+            "copies, or a --trajectory"
+        )
+    present = ~np.isnan(frames[..., 0])
+    shared = present[0] & (present[1:].mean(axis=0) >= 0.5)
+    if shared.sum() < 3:
+        raise InputError("the conformations share too few residues")
+    common = frames if shared.all() else frames[:, shared]
+    parts = rigid_parts(common, count)
+    labels = renumber(parts[nearest_marked(shared)])
+    parts, names = labels[shared], Numbering(chain.residues).names
+    moves, squares, counts = _fits(common, parts)
+    largest = int(np.bincount(parts).argmax())
+    details = {
+        "conformations": len(frames),
+        "matched": int(shared.sum()),
+        "rmsd": round(float(np.sqrt(squares[-1] / counts[-1])), 2),
+        "explained": round(float(1 - squares[:-1].sum() / squares[-1]), 3)
+        if parts.any() and squares[-1] > 1e-6
+        else 0.0,
+        "hinges": [
+            f"{names[at - 1]}|{names[at]}" for at, _ in runs(labels)[1:] if at not in chain.breaks
+        ],
+        "parts": [
+            {"number": k + 1, "rmsd": round(float(np.sqrt(squares[k] / max(counts[k], 1))), 2)}
+            | (_turn(moves[k], moves[largest], common[0, parts == k]) if k != largest else {})
+            for k in range(parts.max() + 1)
+        ],
+        "fitted_on": largest + 1,
+    }
+    shown = telling_frames(common, _SHOWN)
+    onto_chain = best_fit(common[0, parts == largest], chain.coordinates[shared][parts == largest])
+    fitted = onto_chain(Move(*(own[shown] for own in moves[largest]))(frames[shown]))
+    return Segmentation(
+        chain, labels, MOTION, {"domains": count}, details, notes=notes, conformations=fitted
+    )
+
+
+def _fits(frames: Floats, parts: Ints) -> tuple[list[Move], Floats, Floats]:
+    """Of every conformation on the first, by each part and last by all. One pass gives them all.
+
+    Also each fit's squared deviations and points, summed over the other conformations.
+    """
+    origin = frames[0].mean(axis=0, dtype=float)
+    member = np.vstack([np.eye(parts.max() + 1)[parts].T, np.ones(len(parts))])
+    first = frames[0] - origin
+    terms = np.column_stack([first, np.ones(len(first)), (first**2).sum(axis=1)])
+    weighted = (member[:, :, None] * terms).transpose(0, 2, 1).reshape(-1, len(first))
+    moves, squares, counts = [], np.zeros(len(member)), np.zeros(len(member))
+    for chunk in np.array_split(frames, -(-frames[..., 0].size // _POINTS_AT_ONCE)):
+        xyz = chunk.astype(float).reshape(len(chunk), -1)
+        xyz -= np.tile(origin, len(first))
+        present = ~np.isnan(xyz[:, ::3])
+        if not present.all():
+            np.nan_to_num(xyz, copy=False)
+        fixed = (present @ weighted.T).reshape(len(chunk), -1, 5)
+        mixed = (weighted @ xyz.reshape(len(chunk), -1, 3)).reshape(len(chunk), -1, 5, 3)
+        size = np.maximum(fixed[..., 3], 1)
+        centre, target = mixed[:, :, 3] / size[..., None], fixed[..., :3] / size[..., None]
+        covariance = (
+            mixed[:, :, :3].swapaxes(2, 3)
+            - size[..., None, None] * centre[..., None] * target[..., None, :]
+        )
+        turn = rotations(covariance)
+        moves.append((turn, target - (centre[..., None, :] @ turn)[..., 0, :]))
+        own = np.square(xyz, out=xyz) @ np.repeat(member, 3, axis=1).T + fixed[..., 4]
+        own -= size * (centre**2 + target**2).sum(axis=2) + 2 * (covariance * turn).sum(axis=(2, 3))
+        squares += np.maximum(own, 0).sum(axis=0)
+        counts += fixed[..., 3].sum(axis=0)
+        turn[fixed[..., 3] < 3] = np.nan
+    turns, shifts = (np.concatenate(own).swapaxes(0, 1) for own in zip(*moves))
+    return list(map(Move, turns, shifts)), squares, counts - member.sum(axis=1)
+
+
+def _turn(own: Move, anchor: Move, first: Floats) -> dict[str, Any]:
+    """The part's greatest turn from the first conformation, with the largest part held still."""
+    rotation = own.rotation.swapaxes(1, 2) @ anchor.rotation
+    shift = anchor.shift - (own.shift[:, None] @ rotation)[:, 0]
+    angles = np.nan_to_num(Move(rotation, shift).angle)
+    frame, centre = int(angles.argmax()), first.mean(axis=0, dtype=float)
+    move = Move(rotation[frame], shift[frame])
+    direction, point = move.axis(centre)
+    return {
+        "angle": round(float(angles[frame]), 1),
+        "shift": round(float(np.linalg.norm(move(centre[None])[0] - centre)), 1),
+        "conformation": frame + 1,
+        "axis": direction.round(3).tolist(),
+        "axis_point": point.round(1).tolist(),
+    }

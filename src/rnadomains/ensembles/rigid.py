@@ -1,0 +1,149 @@
+"""The parts that move as rigid bodies, found as k-means finds clusters.
+
+Fit every conformation on a part, and each residue scatters about its mean place: little if that
+part carries it. Residues go to the part that carries them best, and the parts are fitted again.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, renumber
+from ..errors import ParameterError
+from ..segmentation.tidy import tidy
+from .superposition import best_fit
+
+MOST_PARTS = 30
+LEAST_PART, _LEAST_PIECE = 10, 4  # residues
+_MOST_FRAMES = 48  # that the search looks at
+_STILL = 0.1  # Å²; scatter below this is noise
+_SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
+_SEEDS, _TRIED, _ROUNDS = 24, 3, 15
+# A part of its own must move this far against the others, and this many times its own scatter.
+_LEAST_MOTION, _LEAST_CONTRAST = 2.0, 3.0
+_LEAST_UNASKED = 15  # residues; a smaller part is a loop that flaps
+_LEAST_GAIN = 0.25  # of the motion that was still unexplained
+_LEAST_SHARE = 0.02  # and of all of it
+
+
+class _Ensemble:
+    def __init__(self, frames: Floats) -> None:
+        self.present = ~np.isnan(frames[..., 0])
+        self.frames, self.first = np.nan_to_num(frames).astype(float), frames[0].astype(float)
+
+    def scatter(self, weights: Floats | Mask) -> Floats:
+        """Each residue's variance when the conformations are fitted with these weights."""
+        fitted = best_fit(self.frames, self.first, weights * self.present)(self.frames)
+        fitted *= self.present[..., None]
+        count = self.present.sum(axis=0)
+        squares = (
+            np.einsum("fnk,fnk->n", fitted, fitted) - (fitted.sum(axis=0) ** 2).sum(axis=1) / count
+        )
+        return np.maximum(squares, 0) / np.maximum(count - 1, 1)
+
+    def carried(self, part: Mask, before: Floats | None = None) -> Floats:
+        """The scatter after a fit on the part in which its loose residues count for little."""
+        before = self.scatter(part) if before is None else before
+        return self.scatter(part / (before + np.median(before[part]) + _STILL))
+
+
+def rigid_parts(frames: Floats, count: int | None = None) -> Ints:
+    """`frames` is (conformations, residues, 3): the first complete, the others NaN where not."""
+    size = frames.shape[1]
+    most = max(1, min(MOST_PARTS, size // LEAST_PART))
+    if count is not None and not 1 <= count <= most:
+        raise ParameterError(f"domains must be from 1 to {most} here; got {count}", "domains")
+    ensemble, labels = _Ensemble(frames[telling_frames(frames, _MOST_FRAMES)]), np.zeros(size, int)
+    scatter = np.array([ensemble.carried(labels == 0)])
+    patches = [ensemble.carried(patch) for patch in _patches(ensemble.first)]
+    left = total = _unexplained(ensemble, labels)
+    while len(scatter) < (count or most):
+        ranked = sorted(patches, key=lambda own: _cost(np.vstack([scatter, own])).min(axis=0).sum())
+        starts = ranked if count else ranked[: 2 * _TRIED]
+        settled = filter(None, (_settled(ensemble, np.vstack([scatter, own])) for own in starts))
+        options = [option for _, option in zip(range(_TRIED), settled)]
+        if not options and count:
+            options = [_halved(ensemble, labels)]
+        if not options:
+            break
+        finer, own = min(
+            options, key=lambda option: _cost(option[1])[option[0], np.arange(size)].sum()
+        )
+        still_left = _unexplained(ensemble, finer)
+        # A variance is half the squared distance between two conformations.
+        least = max(
+            _LEAST_GAIN * left,
+            _LEAST_SHARE * total,
+            np.bincount(finer).min() * _LEAST_MOTION**2 / 2,
+        )
+        if count is None and (left - still_left < least or not _all_move(finer, own)):
+            break
+        labels, scatter, left = finer, own, still_left
+    return renumber(labels)
+
+
+def telling_frames(frames: Floats, count: int) -> Ints:
+    """The first, and then always the one whose shape is least like those taken."""
+    if len(frames) <= count:
+        return np.arange(len(frames))
+    ends = np.random.default_rng(0).integers(frames.shape[1], size=(2, 60))
+    shapes = np.linalg.norm(frames[:, ends[0]] - frames[:, ends[1]], axis=2)
+    shapes = np.where(np.isnan(shapes), shapes[0], shapes)
+    # Half are evenly spaced, so that oddities do not crowd out what is usual.
+    taken, squares = (
+        np.linspace(0, len(frames) - 1, count // 2).astype(int).tolist(),
+        (shapes**2).sum(1),
+    )
+    unlike = (squares[:, None] + squares[taken] - 2 * shapes @ shapes[taken].T).min(axis=1)
+    for _ in range(count - len(taken)):
+        taken.append(new := int(unlike.argmax()))
+        unlike = np.minimum(unlike, squares + squares[new] - 2 * shapes @ shapes[new])
+    return np.unique(taken)
+
+
+def _patches(xyz: Floats) -> list[Mask]:
+    """Neighbourhoods spread over the molecule, each likely to lie within one part."""
+    gap, patches = np.linalg.norm(xyz - xyz.mean(axis=0), axis=1), []
+    for _ in range(_SEEDS):
+        own = np.linalg.norm(xyz - xyz[gap.argmax()], axis=1)
+        patches.append(own <= np.sort(own)[min(max(LEAST_PART, len(xyz) // 16), len(xyz) - 1)])
+        gap = np.minimum(gap, own)
+    return patches
+
+
+def _cost(scatter: Floats) -> Floats:
+    """On a log scale, so that a loose loop weighs no more than a steady residue."""
+    padded = np.pad(np.log(scatter + _STILL), ((0, 0), (2, 2)), "edge")
+    return np.array([np.convolve(row, _SMOOTHING, "valid") for row in padded])
+
+
+def _settled(ensemble: _Ensemble, scatter: Floats) -> tuple[Ints, Floats] | None:
+    """The labels and each part's scatter, unless a part withers."""
+    labels = np.zeros(0, int)
+    for _ in range(_ROUNDS):
+        before, labels = labels, _cost(scatter).argmin(axis=0)
+        if np.array_equal(before, labels) or np.bincount(labels, minlength=len(scatter)).min() < 3:
+            break
+        scatter = np.array([ensemble.carried(labels == k, own) for k, own in enumerate(scatter)])
+    labels = tidy(labels, LEAST_PART, _LEAST_PIECE, 1)
+    return (labels, scatter) if set(labels.tolist()) == set(range(len(scatter))) else None
+
+
+def _halved(ensemble: _Ensemble, labels: Ints) -> tuple[Ints, Floats]:
+    """Where nothing moves but a count was asked for."""
+    largest = np.flatnonzero(labels == np.bincount(labels).argmax())
+    finer = labels.copy()
+    finer[largest[len(largest) // 2 :]] = labels.max() + 1
+    return finer, np.array([ensemble.carried(finer == k) for k in range(finer.max() + 1)])
+
+
+def _all_move(labels: Ints, scatter: Floats) -> bool:
+    """Whether, of every two parts, one is carried far better by itself than by the other."""
+    typical = np.sqrt([np.median(scatter[:, labels == k], axis=1) for k in range(len(scatter))])
+    moves = typical >= _LEAST_CONTRAST * typical.diagonal()[:, None]
+    distinct = (moves | moves.T | np.eye(len(moves), dtype=bool)).all()
+    return bool(distinct and np.bincount(labels).min() >= _LEAST_UNASKED)
+
+
+def _unexplained(ensemble: _Ensemble, labels: Ints) -> float:
+    return sum(
+        float(ensemble.scatter(labels == k)[labels == k].sum()) for k in range(labels.max() + 1)
+    )

@@ -1,0 +1,1 @@
+"""Secondary structure: base pairs from coordinates, and the stems and junctions that they form."""

@@ -1,0 +1,252 @@
+"""assess and motion."""
+
+import csv
+import json
+import shutil
+import subprocess
+from dataclasses import replace
+from importlib import import_module
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from rnadomains import InputError, assess, motion, read, score
+from rnadomains.export.coordinates import CoordinateWriter
+
+ARMS = "567-654+752-883;655-751"
+
+
+@pytest.fixture(scope="module")
+def central(ribosomal, tmp_path_factory):
+    """The central domain of the 16S rRNA."""
+    path = tmp_path_factory.mktemp("central") / "central.pdb"
+    path.write_bytes(CoordinateWriter(ribosomal).pdb("x", np.arange(562, 879)))
+    return read(path)[0]
+
+
+def bent(xyz, moved, pivot, degrees, seed=0):
+    axis = Rotation.random(rng=seed).apply([1, 0, 0])
+    turned = Rotation.from_rotvec(degrees * axis, degrees=True).apply(xyz - pivot) + pivot
+    return np.where(moved[:, None], turned, xyz), axis
+
+
+def anywhere(xyz, seed, noise=0.0):
+    random = np.random.default_rng(seed)
+    return (
+        Rotation.random(rng=seed).apply(xyz)
+        + random.normal(0, 30, 3)
+        + random.normal(0, noise, xyz.shape)
+    )
+
+
+def write(path, chain, xyz, positions=None, **columns):
+    atoms = replace(chain.atoms, position=xyz, **columns)
+    path.write_bytes(CoordinateWriter(replace(chain, atoms=atoms)).mmcif("x", positions))
+    return path
+
+
+def with_arm_turned(chain, degrees, seed=0):
+    arm = (chain.atoms.number >= 655) & (chain.atoms.number <= 751)
+    return bent(chain.atoms.position, arm, chain.coordinates[88], degrees, seed)[0]
+
+
+def test_scores_equal_the_published_ones(data):
+    with (data / "models" / "expected.tsv").open() as stream:
+        rows = [row for row in csv.DictReader(stream, delimiter="\t") if row["reference"]]
+    for row in rows:
+        (model,) = assess(
+            *(data / "models" / row[key] for key in ("reference", "file")), row["ranges"]
+        )["models"]
+        for key, tolerance in (("rmsd", 0.006), ("tm_score", 0.002)):
+            expected = list(map(float, [row[key], *row[f"domain_{key}"].split(";")]))
+            assert [own[key] for own in (model, *model["domains"])] == pytest.approx(
+                expected, abs=tolerance
+            )
+
+
+def test_lddt_and_rmsd_equal_biotites(central, tmp_path):
+    import biotite.structure as theirs
+    from biotite.structure.io import load_structure
+
+    path = write(tmp_path / "m.cif", central, anywhere(with_arm_turned(central, 25), 1, 0.7))
+    (model,) = assess(central, path, "655-751;567-654+752-870")["models"]
+    one, other = load_structure(central.file), load_structure(path)
+    arm = (one.res_id >= 655) & (one.res_id <= 751)
+    for own, kept in zip((model, *model["domains"]), (arm | True, arm, ~arm & (one.res_id <= 870))):
+        assert own["lddt"] == pytest.approx(theirs.lddt(one[kept], other[kept]), abs=2e-5)
+        fitted = theirs.superimpose(one[kept], other[kept])[0]
+        assert own["rmsd"] == pytest.approx(theirs.rmsd(one[kept], fitted), abs=1e-3)
+
+
+def test_wrong_fold_is_told_from_misplaced_domains(cli, central, lobes, tmp_path):
+    (folder := tmp_path / "models").mkdir()
+    scrambled = (
+        central.atoms.position
+        + np.random.default_rng(0).normal(0, 9, (len(central), 3))[central.residue_of_atom]
+    )
+    for name, xyz in (
+        ("a", scrambled),
+        ("b", with_arm_turned(central, 50)),
+        ("c", central.atoms.position),
+    ):
+        write(folder / f"{name}.cif", central, anywhere(xyz, 2))
+    shutil.copy(lobes, folder)
+    status, out, err = cli("assess", central.file, folder, "--ranges", ARMS, "--format", "json")
+    models = json.loads(out)["models"]
+    assert (status, "lobes.pdb: these are different molecules" in err) == (1, True)
+    assert [(m["rank"], m["verdict"]) for m in models] == [
+        (3, "wrong fold"),
+        (2, "right domains, misplaced"),
+        (1, "right"),
+    ]
+    assert (models[1]["placements"][0]["angle"], models[2]["pairs_kept"]) == (50, 1)
+    text = cli("assess", central.file, folder, "--ranges", ARMS, "--out", "r", "--report")[1]
+    assert max(map(len, text.splitlines()[1:])) <= 80
+    (best,) = read(tmp_path / "r" / "central_A_assess_best_domain2.cif")
+    assert np.abs(best.coordinates - central.coordinates)[88:185].max() < 0.01
+    if shutil.which("pymol"):
+        assert (
+            pymol(tmp_path / "r" / "central_A_assess.pml", "cmd.get_scene_list()").count("domain")
+            == 2
+        )
+
+
+def pymol(script, expression):
+    command = [shutil.which("pymol"), "-cq", script, "-d", f"print('seen', {expression})"]
+    run = subprocess.run(
+        command,
+        env={"PATH": "/usr/bin:/bin", "HOME": str(script.parent)},
+        capture_output=True,
+        text=True,
+    )
+    assert "Error" not in run.stdout + run.stderr
+    return run.stdout.rpartition("seen")[2].strip()
+
+
+def test_numbering_names_gaps_and_strands_do_not_matter(central, tmp_path):
+    atoms, kept = central.atoms, np.delete(np.arange(len(central)), np.arange(40, 52))
+    path = write(
+        tmp_path / "m.cif",
+        central,
+        anywhere(atoms.position, 3),
+        kept,
+        number=np.arange(len(central))[central.residue_of_atom] % 150,
+        chain=np.where(central.residue_of_atom < 150, b"Y", b"X").astype("S8"),
+        residue_name=np.strings.add(
+            b"R", np.where(atoms.number == 700, b"C", atoms.residue_name)
+        ).astype("S8"),
+        name=np.where(atoms.name == b"OP1", b"O1P", atoms.name).astype("S8"),
+    )
+    (model,) = assess(central, path)["models"]
+    assert (model["matched"], model["chain"], model["rmsd"] < 0.01) == (len(kept), "Y+X", True)
+    assert model["tm_score"] == pytest.approx(len(kept) / len(central), abs=1e-3)
+
+
+def test_proteins(proteins):
+    chain = proteins[0][1]
+    (model,) = assess(chain, [chain])["models"]
+    assert (model["tm_score"], model["lddt"], model["pairs_kept"]) == (1, 1, None)
+    moved = np.arange(len(chain)) > len(chain) // 2
+    frames = [chain.coordinates, bent(chain.coordinates, moved, chain.coordinates[moved][0], 30)[0]]
+    assert score(motion(frames, molecule="protein"), moved.astype(int))["iou"] > 0.9
+
+
+@pytest.mark.parametrize(("count", "noise"), [(2, 0.3), (2, 1.5), (10, 1.0), (200, 2.0)])
+def test_rigid_copies_with_noise_are_one_part(central, count, noise):
+    assert (
+        len(motion([anywhere(central.coordinates, seed, noise) for seed in range(count)]).domains)
+        == 1
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_built_hinges_are_recovered_with_their_angles(ribosomal, seed):
+    labels = np.zeros(len(ribosomal), int)
+    labels[580:750], labels[925:1385] = 1, 2
+    xyz, axis = bent(ribosomal.coordinates, labels == 1, ribosomal.coordinates[580], 30, seed)
+    xyz, _ = bent(xyz, labels == 2, xyz[925], 14, seed + 9)
+    result = motion([ribosomal.coordinates, anywhere(xyz, seed, 0.4)])
+    assert score(result, labels)["iou"] > 0.97
+    _, arm, head = result.details["parts"]
+    assert [arm["angle"], head["angle"]] == pytest.approx([30, 14], abs=0.7)
+    assert np.dot(arm["axis"], axis) > 0.99
+    assert np.linalg.norm(np.cross(arm["axis_point"] - ribosomal.coordinates[580], axis)) < 2
+
+
+def test_real_motions(data, subunits):
+    assert (
+        score(motion(data / "motion" / "2oiu_two_conformers.cif.gz"), "1-16+45-71;17-44")["iou"]
+        > 0.9
+    )
+    assert len(motion(data / "files" / "3ivk_negative_fab.pdb").domains) == 1
+    for family in {row["family"] for row, _ in subunits if row["kind"] == "SSU"}:
+        rows, chains = zip(*(own for own in subunits if own[0]["family"] == family))
+        assert score(motion(chains, 2), rows[0]["domains"])["iou"] >= 0.9
+    found = motion(
+        data / "motion" / "riboswitch.pdb", trajectory=data / "motion" / "riboswitch.xtc", stride=2
+    )
+    assert found.details["conformations"] == 51
+
+
+@pytest.mark.parametrize("kind", ["xtc.XTCFile", "trr.TRRFile", "dcd.DCDFile", "netcdf.NetCDFFile"])
+def test_trajectories_are_made_whole(cli, central, tmp_path, kind):
+    module, name = kind.split(".")
+    box, path = np.array([[250.0, 0, 0], [0, 250, 0], [60, 60, 240]]), tmp_path / f"t.{module}"
+    frames = np.array([anywhere(with_arm_turned(central, 4 * k), k) for k in range(11)])
+    file = getattr(import_module(f"biotite.structure.io.{module}"), name)()
+    file.set_coord((frames @ np.linalg.inv(box) % 1 @ box).astype(np.float32))
+    file.set_box(np.repeat(box[None], 11, axis=0).astype(np.float32))
+    file.set_time(np.arange(11.0))
+    file.write(str(path))
+    (record,) = json.loads(
+        cli("motion", central.file, "--trajectory", path, "--stride", 2, "--format", "json")[1]
+    )["results"]
+    assert (score(record, ARMS)["iou"] > 0.95, record["details"]["conformations"]) == (True, 6)
+    assert record["details"]["parts"][1]["angle"] == pytest.approx(40, abs=0.5)
+    assert (
+        "atoms and the structure"
+        in cli(
+            "motion",
+            "--trajectory",
+            path,
+            write(tmp_path / "few.cif", central, frames[0], np.arange(99)),
+        )[2]
+    )
+
+
+def test_motion_is_an_ordinary_result_and_a_bad_input_fails_alone(cli, central, lobes, tmp_path):
+    other = write(tmp_path / "b.cif", central, with_arm_turned(central, 40), np.arange(5, 300))
+    cli("split", central.file, "--out", "r")
+    status, out, err = cli(
+        "motion", central.file, other, lobes, "--out", "r", "--report", "--figures", "svg"
+    )
+    assert (status, "2 rigid parts" in out, "295 of 317" in out, "lobes.pdb" in err) == (
+        1,
+        True,
+        True,
+        True,
+    )
+    saved = json.loads((tmp_path / "r" / "central" / "result.json").read_text())["results"]
+    assert [(own["method"], len(own["labels"])) for own in saved] == [
+        ("arbor", 317),
+        ("motion", 317),
+    ]
+    one, two = read(tmp_path / "r" / "central" / "central_motion_A_conformations.cif", model="all")
+    assert np.abs(one.coordinates[5:80] - two.coordinates[:75]).max() < 0.2
+    if shutil.which("pymol"):
+        assert (
+            pymol(
+                tmp_path / "r" / "central" / "central_motion_A.pml",
+                "cmd.count_states('*_conformations')",
+            )
+            == "2"
+        )
+    assert (
+        "one rigid body"
+        in cli(
+            "motion", central.file, write(tmp_path / "c.cif", central, central.atoms.position + 9)
+        )[1]
+    )
+    with pytest.raises(InputError, match="two or more"):
+        motion(central)
