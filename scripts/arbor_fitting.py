@@ -21,7 +21,8 @@ from rnadomains.methods.arbor.parsing import Parser
 SHARPNESS = 45  # a candidate 0.1 worse in IoU counts 90 times less as a right answer
 RIGHT_COUNT = 0.05  # in IoU
 RIDGE = 0.02
-UNUSED = {"rna": (), "protein": ("near", "interface")}  # features that do not help there
+UNUSED = {"rna": (), "protein": ("near",)}  # features that do not help there
+FLAWS = ("pieces", "leaving", "looseness")
 SETS = {"rna": ("labelled", "ribosomal", "textbook"), "protein": ("protein",)}
 
 
@@ -164,7 +165,10 @@ def logistic(examples):
     def loss(weights):
         return 0.1 * weights[1:] @ weights[1:] - weight @ log_expit(sign * (values @ weights))
 
-    return dict(zip(examples[0][0], minimize(loss, np.zeros(values.shape[1])).x.round(2).tolist()))
+    # Few labels could otherwise make a flaw count for a domain.
+    bounds = [(None, 0 if name in FLAWS else None) for name in examples[0][0]]
+    best = minimize(loss, np.zeros(len(bounds)), bounds=bounds).x
+    return dict(zip(examples[0][0], best.round(2).tolist()))
 
 
 def fit(cases):

@@ -27,7 +27,7 @@ from arbor_fitting import (
 )
 from scipy.spatial import cKDTree
 
-from rnadomains import Chain, split
+from rnadomains import Chain, read, split
 from rnadomains.evaluation.benchmarking import bootstrap_interval
 from rnadomains.evaluation.metrics import all_scores, iou
 from rnadomains.methods.arbor import constants, features
@@ -35,6 +35,7 @@ from rnadomains.methods.arbor.levels import finer_levels
 from rnadomains.methods.arbor.model import WEIGHTS_FILE
 
 NOISE = 0.5  # Å
+COPIES = "1x8w_four_copies_gaps.pdb"
 REPEATS = 3  # divisions into folds
 # The value that takes each rule out.
 RULES = {
@@ -42,6 +43,7 @@ RULES = {
     "BALANCE": 0,
     "SHARE_IN_RANK": 0,
     "KNOT_PENALTY": 0,
+    "TIGHT_PENALTY": 0,
     "LOOSE": 0,
     "FOLDED": 0,
     "TETHER": 1e-9,
@@ -180,7 +182,9 @@ def end_to_end(cases, seed):
     )
 
 
-def ablate(cases):
+def ablate(data):
+    cases = load_cases(data, "rna")
+    copies = [Case("", "", "", own, None, None) for own in read(data / "files" / COPIES)]
     joined = [end_to_end(cases, seed) for seed in range(10)]
 
     def row(name, without=()):
@@ -208,22 +212,24 @@ def ablate(cases):
             np.mean([bool(finer_levels(c.parser().whole, labels, 30)) for c, labels in long]),
             kept_under_noise([pair for pair in zip(cases, runs[0]) if is_labelled(pair[0])], 2),
         ]
+        answers_of_copies = len({copy.first_level(runs[0][0])[0].max() for copy in copies})
         severed = sum(int((ends[0] != ends[1]).sum()) for ends, _ in knots)
         print(
             f"| {name} |",
             " | ".join(f"{value:.3f}" for value in figures),
-            f"| {severed} |",
+            f"| {severed} | {answers_of_copies} |",
             flush=True,
         )
 
-    print("| Without | Level 1 | Subunits | SSU | LSU | Others | Joined | Levels | Noise | Knots |")
+    print("| Without | Level 1 | Subunits | SSU | LSU | Others | Joined | Levels | Noise ", end="")
+    print("| Knots | Copies |")
     row("nothing")
     for name in features.names()[1:]:
         row(name, [name])
     for name, value in RULES.items():
         usual = getattr(constants, name)
         setattr(constants, name, value)
-        for case in cases + joined:
+        for case in cases + joined + copies:
             case.forget()
         row(name)
         setattr(constants, name, usual)
@@ -237,7 +243,7 @@ def main():
     parser.add_argument("--repeats", type=int, default=REPEATS, help="0 skips the cross-validation")
     arguments = parser.parse_args()
     if arguments.ablate:
-        return ablate(load_cases(arguments.data, "rna"))
+        return ablate(arguments.data)
     sets = {molecule: load_cases(arguments.data, molecule) for molecule in SETS}
     text = json.dumps({molecule: asdict(fit(cases)) for molecule, cases in sets.items()}, indent=2)
     if arguments.write:

@@ -9,11 +9,15 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import psutil
 import pytest
 from fastapi.testclient import TestClient
+from pydantic import TypeAdapter
 from support import LOBES, lobe, manifest, serving, slow_file, write_pdb
 
 import rnadomains
+from rnadomains.export.chain_view import ChainView
+from rnadomains.web.answers import Answer, Contents
 from rnadomains.web.app import create_app
 from rnadomains.web.limits import Limits
 
@@ -219,3 +223,66 @@ def test_twenty_clients_beside_a_long_job(server, client, lobes, tmp_path):
         long_job.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
         with ThreadPoolExecutor(20) as threads:
             assert list(threads.map(visit, range(20))) == [LOBES] * 20
+
+
+def test_no_field_is_ignored(client, lobes):
+    address, file = upload(client, lobes), ("file", lobes.read_bytes())
+    for path, body, named in (
+        ("/api/split", {"files": [file], "data": {"domains": "4"}}, "domains"),
+        ("/api/split", {"files": [file, file]}, "file"),
+        ("/api/split?method=bihc", {"files": [file]}, "method"),
+        (f"{address}/result", {"json": {"methd": "bihc"}}, "methd"),
+        (
+            f"{address}/result",
+            {"json": {"edits": [{"action": "split", "start": "9", "x": 1}]}},
+            "x",
+        ),
+    ):
+        answer = client.post(path, **body)
+        assert (answer.status_code, answer.json()["parameter"]) == (422, named)
+
+
+def test_answers_fit_their_schemas(client, lobes):
+    address, paths = upload(client, lobes), client.get("/openapi.json").json()["paths"]
+    for name, kind in (("result", Answer), ("view", ChainView), ("contents", Contents)):
+        TypeAdapter(kind).validate_json(client.post(f"{address}/{name}", json={}).text, strict=True)
+        answers = paths[f"/api/uploads/{{key}}/{name}"]["post"]["responses"]
+        named = [
+            answers[status]["content"]["application/json"]["schema"]["$ref"]
+            for status in ("200", "422")
+        ]
+        assert [own.rpartition("/")[2] for own in named] == [kind.__name__, "Refused"]
+
+
+def test_strands_and_assemblies(data, client):
+    file = {"file": (data / "strands" / "4r4v.cif.gz").read_bytes()}
+    answer = client.post("/api/split", files=file, data={"assembly": "1", "chain": "paired"})
+    assert [own["chain"] for own in answer.json()["results"]] == ["A+A2"]
+    address = upload(client, data / "strands" / "4r4v.cif.gz")
+    assert (
+        client.post(f"{address}/contents", json={"assembly": "1"}).json()["paired"][0]["name"]
+        == "A+A2"
+    )
+
+
+def test_models_numbered_from_zero_and_edits_are_in_the_command(client, cli, lobes):
+    model = lobes.read_text().removesuffix("END\n")
+    lobes.write_text(f"MODEL 0\n{model}ENDMDL\nMODEL 1\n{model}ENDMDL\n")
+    asked = {"model": 1, "edits": [{"action": "split", "start": "30"}]}
+    answer = client.post(f"{upload(client, lobes)}/result", json=asked).json()
+    (printed,) = json.loads(cli(*shlex.split(answer["command"])[1:], "--format", "json")[1])[
+        "results"
+    ]
+    assert (printed["model"], printed["ranges"]) == (1, answer["result"]["ranges"])
+
+
+def test_worker_that_died_while_idle_blames_no_upload(lobes):
+    before = set(psutil.Process().children(recursive=True))
+    with serving("--jobs", "1") as address, connect(address) as client:
+        upload(client, lobes)
+        for process in set(psutil.Process().children(recursive=True)) - before:
+            if "popen_loky" in " ".join(process.cmdline()):
+                process.kill()
+                before = None
+        assert before is None
+        upload(client, lobes)

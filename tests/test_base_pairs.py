@@ -42,17 +42,16 @@ def test_pairs_from_the_backbone_hold_out(data, repository):
     assert float(printed.split("held out: F1 ")[1][:5]) >= 0.88
 
 
-@pytest.mark.parametrize(
-    ("atom", "floor"), [("C3'", 0.85), ("C4'", 0.85), ("C1'", 0.85), ("P", 0.7)]
-)
-def test_reduced_models_of_an_unseen_rna(ribosomal, tmp_path, atom, floor):
+@pytest.mark.parametrize("atom", ["C3'", "C4'", "C1'", "P"])
+def test_reduced_models_of_an_unseen_rna(data, tmp_path, atom):
+    (ribosomal,) = read(data / "labelled" / "4ybb_AA.cif.gz")
     lines = CoordinateWriter(ribosomal).pdb("x").decode().splitlines()
     (tmp_path / "x.pdb").write_text("\n".join(own for own in lines if own[12:16].strip() == atom))
     pairs = ribosomal.base_pairs
     stacked = {
         (s.start + k, s.end - k) for s in stems_of(pairs) if s.size > 1 for k in range(s.size)
     }
-    assert f1([as_set(read(tmp_path / "x.pdb")[0].base_pairs)], [stacked]) >= floor - 0.1
+    assert f1([as_set(read(tmp_path / "x.pdb")[0].base_pairs)], [stacked]) >= 0.88
 
 
 def test_modified_bases_pair_and_have_parents(data):

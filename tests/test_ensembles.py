@@ -40,7 +40,7 @@ def anywhere(xyz, seed, noise=0.0):
     )
 
 
-def write(path, chain, xyz, positions=None, **columns):
+def write(path, chain, xyz, positions=None, /, **columns):
     atoms = replace(chain.atoms, position=xyz, **columns)
     path.write_bytes(CoordinateWriter(replace(chain, atoms=atoms)).mmcif("x", positions))
     return path
@@ -197,7 +197,8 @@ def test_trajectories_are_made_whole(cli, central, tmp_path, kind):
     file = getattr(import_module(f"biotite.structure.io.{module}"), name)()
     file.set_coord((frames @ np.linalg.inv(box) % 1 @ box).astype(np.float32))
     file.set_box(np.repeat(box[None], 11, axis=0).astype(np.float32))
-    file.set_time(np.arange(11.0))
+    if module != "dcd":
+        file.set_time(np.arange(11.0))
     file.write(str(path))
     (record,) = json.loads(
         cli("motion", central.file, "--trajectory", path, "--stride", 2, "--format", "json")[1]

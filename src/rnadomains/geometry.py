@@ -92,6 +92,11 @@ def radius_of_gyration(xyz: Floats) -> float:
     return float(np.sqrt(((xyz - xyz.mean(axis=0)) ** 2).sum() / len(xyz)))
 
 
+def folded_radius(count: int) -> float:
+    """The usual radius of gyration of a folded RNA of this length, Å."""
+    return 5.5 * count ** (1 / 3)
+
+
 def principal_components(xyz: Floats) -> Floats:
     """The points in the plane of their two longest axes."""
     centred = xyz - xyz.mean(axis=0)

@@ -1,7 +1,7 @@
 """`motion`: the parts that move as rigid bodies between conformations."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -98,13 +98,22 @@ def _of_trajectories(
     with about(given[0]):
         structure = load(given[0], first_only=True)
         chain = first_conformation(structure, replace(selection, model=None))
+    return chain, trajectory_frames(
+        structure, chain, {os.fspath(own): own for own in files}, stride
+    )
+
+
+def trajectory_frames(
+    structure: Structure, chain: Chain, files: Mapping[str, Source], stride: int
+) -> Floats:
+    """`files` are by the names that errors call them."""
     chunks, count = [], 0
-    for file in files:
-        with about(file):
+    for name, file in files.items():
+        with about(name):
             for chunk in read_frames(file, chain, structure.frames[chain.model].atoms, stride):
                 check_size(count := count + len(chunk), len(chain))
                 chunks.append(chunk)
-    return chain, stacked(chunks)
+    return stacked(chunks)
 
 
 def _of_structures(

@@ -142,6 +142,9 @@ class WithMethodFlags(click.Command):
         ]
         shared = [p.flag for name, p in _FLAGS.items() if is_shared(name)]
         rows += [("all", " ".join(shared[:3])), ("tidying", " ".join(shared[3:]))]
+        own = METHODS[DEFAULT].parameters.declared().values()
+        with formatter.section(f"Flags of {DEFAULT}, the default method"):
+            formatter.write_dl([(p.flag, p.help) for p in own])
         with formatter.section("Method flags (see `rnadomains methods NAME`)"):
             formatter.write_dl(rows)
 

@@ -6,6 +6,7 @@ import socket
 import click
 
 from ..errors import InputError
+from ..export.frontend import NO_VIEWER, has_viewer
 from ..web.limits import Limits
 from .terminal import say
 
@@ -64,5 +65,7 @@ def command(
     say(
         f"rnadomains is at http://{f'[{host}]' if ':' in host else host}:{port}/  (Ctrl-C stops it)"
     )
+    if not has_viewer():
+        say(f"note: only the API works: {NO_VIEWER}")
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])

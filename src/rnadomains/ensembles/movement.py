@@ -95,7 +95,7 @@ def _fits(frames: Floats, parts: Ints) -> tuple[list[Move], Floats, Floats]:
             - size[..., None, None] * centre[..., None] * target[..., None, :]
         )
         turn = rotations(covariance)
-        moves.append((turn, target - (centre[..., None, :] @ turn)[..., 0, :]))
+        moves.append((turn, target + origin - ((centre + origin)[..., None, :] @ turn)[..., 0, :]))
         own = np.square(xyz, out=xyz) @ np.repeat(member, 3, axis=1).T + fixed[..., 4]
         own -= size * (centre**2 + target**2).sum(axis=2) + 2 * (covariance * turn).sum(axis=(2, 3))
         squares += np.maximum(own, 0).sum(axis=0)

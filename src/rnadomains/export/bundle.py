@@ -17,6 +17,7 @@ from ..segmentation.constructs import Construct
 from ..structure.compression import without_ending
 from ..structure.ligands import bound_ligands
 from .coordinates import CoordinateWriter
+from .frontend import check_viewer
 from .secondary import MAX_DRAWN, Drawing, secondary_svg
 from .sequences import dot_bracket_file, fasta
 from .tables import Condition, kept_domains
@@ -42,12 +43,14 @@ class ExportOptions:
     @classmethod
     def of(cls, keep: str | Sequence[str] = (), **options: Any) -> "ExportOptions":
         conditions = tuple(map(Condition.parse, [keep] if isinstance(keep, str) else keep))
-        extras = cls(keep=conditions, **options)
-        if extras.domain_format not in DOMAIN_FORMATS:
-            raise ParameterError(f"domain_format must be cif or pdb; got {extras.domain_format!r}")
-        if extras.figures not in (None, *FIGURE_FORMATS):
-            raise ParameterError(f"figures must be svg, png or pdf; got {extras.figures!r}")
-        return extras
+        exports = cls(keep=conditions, **options)
+        if exports.domain_format not in DOMAIN_FORMATS:
+            raise ParameterError(f"domain_format must be cif or pdb; got {exports.domain_format!r}")
+        if exports.figures not in (None, *FIGURE_FORMATS):
+            raise ParameterError(f"figures must be svg, png or pdf; got {exports.figures!r}")
+        if exports.report:
+            check_viewer()
+        return exports
 
 
 def safe_stem(file: str) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from typing_extensions import TypedDict
+
 from ..methods.base import Method
 from ..methods.parameters import Parameter, Tidied, is_shared
 
@@ -24,15 +26,42 @@ erases real ones such as the far strand of a closing helix; `--min-piece 30` doe
 """
 
 
-def catalogue(methods: Iterable[Method]) -> list[dict[str, Any]]:
+class ParameterDescription(TypedDict):
+    name: str
+    kind: str
+    default: Any
+    protein: Any
+    help: str
+    unit: str
+    least: float | None
+    above: float | None
+    most: float | None
+    words: tuple[str, ...]
+    grid: tuple[Any, ...]
+    protein_grid: tuple[Any, ...]
+    allowed: str
+    shared: bool
+
+
+class MethodDescription(TypedDict):
+    name: str
+    summary: str
+    parameters: list[ParameterDescription]
+
+
+def catalogue(methods: Iterable[Method]) -> list[MethodDescription]:
+    def described(p: Parameter) -> Any:
+        return vars(p) | {
+            "kind": p.kind.__name__,
+            "allowed": p.allowed,
+            "shared": is_shared(p.name),
+        }
+
     return [
         {
             "name": method.name,
             "summary": method.summary,
-            "parameters": [
-                vars(p) | {"kind": p.kind.__name__, "allowed": p.allowed, "shared": is_shared(name)}
-                for name, p in method.parameters.declared().items()
-            ],
+            "parameters": list(map(described, method.parameters.declared().values())),
         }
         for method in methods
     ]

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from ..records import Record
 from ..segmentation import Numbering
+from ..segmentation.measures import Column
 from ..structure import shown_id
 
 if TYPE_CHECKING:
     from ..ensembles.assessment import AssessedModel
 
 _LISTED = 8
+SCORE_COLUMNS = (
+    Column("rmsd", "RMSD", 1, "Of the heavy atoms after the best fit, in Å."),
+    Column("tm_score", "TM", 2, "From 0 to 1. From 0.45 up (protein: 0.5) it is the same fold."),
+    Column("lddt", "lDDT", 2, "The share of local distances that are kept. It needs no fit."),
+    Column("pairs_kept", "Pairs", 2, "The share of the reference's base pairs that are kept."),
+)
 
 
 def counted(count: int, noun: str) -> str:
@@ -90,6 +97,19 @@ def motion_rows(record: Record) -> list[list[str]]:
         for domain, part in zip(record["domains"], record["details"].get("parts", []))
     ]
     return [["Part", "Residues", "Own RMSD (Å)", "Turn", "Shift (Å)", "Axis"], *rows] * bool(rows)
+
+
+def score_cells(scores: Mapping[str, Any]) -> list[str]:
+    return [column.text(scores[column.key]) for column in SCORE_COLUMNS]
+
+
+def placement(model: AssessedModel, number: int) -> str:
+    """Of a domain, against the larger neighbour that it is turned most from."""
+    own = [p for p in model["placements"] if p["moved"] == number]
+    if not own:
+        return "-"
+    worst = max(own, key=lambda placement: placement["angle"])
+    return f"{worst['angle']:.0f}°, {worst['shift']:.1f} Å from {worst['fitted']}"
 
 
 def model_names(models: Sequence[AssessedModel]) -> list[str]:

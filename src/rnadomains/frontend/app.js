@@ -1,104 +1,147 @@
-// The app: load a structure, ask for its result, keep the views in step.
-"use strict";
+// The app: one state, the workspace that changes it, and the views that render it.
 
-class App {
-  constructor(catalogue) {
-    this.catalogue = catalogue;
-    this.form = new SettingsForm(catalogue, () => this.run());
-    this.tools = new Tools(this, catalogue);
-    $("file").onchange = () => this.loadFile($("file").files[0]);
-    $("example").onclick = () => this.load("error-pdb", "example", "true");
-    onSubmit("fetch", () => this.load("error-pdb", "pdb_id", $("pdb-id").value));
-    $("cancel").onclick = () => {
-      if (server.running.has("result")) $("error-settings").textContent = "Cancelled. Change a setting to try again.";
-      server.cancel(...server.running.keys());
-    };
-    for (const type of ["dragover", "dragleave", "drop"]) {
-      // Captured here, so that the viewer does not open a file that is dropped on it.
-      window.addEventListener(type, (event) => {
-        if (!event.dataTransfer.types.includes("Files")) return;
+import { html, nothing } from "./lit.js";
+import { createStore, EMPTY_SCENE, frame, show } from "./store.js";
+import { results } from "./views/results.js";
+import { readout } from "./views/tables.js";
+import { Answers } from "./workspace/answers.js";
+import { files, settings } from "./workspace/settings.js";
+import { editing, tools } from "./workspace/tools.js";
+import { isSameBase, Workspace } from "./workspace/workspace.js";
+
+const FRAME = html`
+  <div class="top"><header class="bar"><span class="brand">rnadomains</span>
+    <span class="line" data-part="history"></span><output class="readout" data-part="readout"></output>
+    <nav><a href="help" target="_blank">Help</a><a href="api" target="_blank">API</a></nav></header>
+    <div data-part="messages"></div></div>
+  <div class="layout" data-part="layout">
+    <aside>
+      <div class="intro"><h1>Find the domains of an RNA structure</h1>
+        <p class="muted">From the whole fold down to single arms, in your own residue numbering. Correct them, score models on them, and see which move.</p></div>
+      <section class="card" aria-label="Files" data-part="files"></section>
+      <section class="card settings" aria-label="Settings" data-part="settings"></section></aside>
+    <main data-part="main"><div class="stack" data-part="results"></div><div class="pair" data-part="tools"></div></main>
+  </div>`;
+
+/** @param {HTMLElement} root @param {Catalogue} catalogue */
+function start(root, catalogue) {
+  /** @type {Store<State>} */
+  const store = createStore(
+    /** @type {State} */ ({
+      ...EMPTY_SCENE,
+      catalogue,
+      work: null,
+      past: [],
+      future: [],
+      contents: null,
+      jobs: {},
+      problem: null,
+      notice: "",
+      drafts: {},
+      compared: [],
+      comparison: null,
+      scores: null,
+    }),
+  );
+  const workspace = new Workspace(store);
+  const answers = new Answers(store, workspace);
+  /** @type {Viewing} */
+  const viewing = {
+    store,
+    pointer: createStore({ pointed: /** @type {Pointed} */ (null) }),
+    choose: (level, alternative) => workspace.change({ level, alternative }),
+    superpose: (table, model) => answers.superpose(table, model),
+    canSuperpose: () => true,
+    move: (boundary, position) => workspace.move(boundary, position),
+  };
+  const parts = frame(root, FRAME);
+  store.watch(({ work, shown }) => {
+    parts.layout.classList.toggle("empty", !work);
+    parts.main.hidden = !work || !shown;
+    // Until the settings have their answer, what is on view can be read but not used.
+    parts.main.inert = !isSameBase(shown?.work, work);
+  });
+  files(parts.files, store, answers);
+  settings(parts.settings, store, workspace);
+  editing(results(parts.results, viewing), store, workspace);
+  tools(parts.tools, store, workspace, answers);
+  readout(parts.readout, viewing);
+  show(parts.history, store, (state) => historyButtons(state, workspace, answers));
+  show(
+    parts.messages,
+    store,
+    (state) => messages(state, store, workspace),
+    ({ problem, notice, work }) => [problem, notice, work],
+  );
+  listen(root, workspace, answers);
+  workspace.resume();
+  root.dataset.ready = "true";
+}
+
+/** @param {State} state @param {Workspace} workspace @param {Answers} answers */
+function historyButtons({ past, future, jobs }, workspace, answers) {
+  const [job] = Object.values(jobs);
+  return html`
+    <button type="button" title="Ctrl+Z" ?disabled=${!past.length} @click=${() => workspace.undo()}>Undo</button>
+    <button type="button" title="Ctrl+Shift+Z" ?disabled=${!future.length} @click=${() => workspace.redo()}>Redo</button>
+    ${
+      job
+        ? html`<span class="busy line" role="status"><progress value=${job.share ?? nothing}></progress><span>${job.label}…</span>
+      <button type="button" @click=${() => answers.server.cancel()}>Cancel</button></span>`
+        : nothing
+    }`;
+}
+
+/** @param {State} state @param {Store<State>} store @param {Workspace} workspace */
+const messages = ({ problem, notice }, store, workspace) => html`
+  ${
+    problem
+      ? html`<p class="message error" role="alert"><span>${problem.message}</span>
+    ${
+      problem.retry
+        ? html`<button type="button" @click=${problem.retry}>Try again</button>`
+        : html`<button type="button" @click=${() => store.set({ problem: null })}>Dismiss</button>`
+    }</p>`
+      : nothing
+  }
+  ${notice && !problem ? html`<p class="message notice" role="status">${notice}</p>` : nothing}
+  ${
+    workspace.earlierEdits && !problem
+      ? html`<p class="message notice">You corrected this structure before.
+    <button type="button" @click=${() => workspace.restore()}>Restore those edits</button></p>`
+      : nothing
+  }`;
+
+/** @param {HTMLElement} root @param {Workspace} workspace @param {Answers} answers */
+function listen(root, workspace, answers) {
+  window.addEventListener("popstate", () => workspace.resume());
+  window.addEventListener("keydown", (event) => {
+    const { target } = event;
+    // A field that is being typed in has an undo of its own.
+    const typing =
+      target instanceof HTMLInputElement &&
+      target.type === "text" &&
+      target.value !== "" &&
+      !target.matches(".settings *, .editing *");
+    if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || typing) return;
+    event.preventDefault();
+    if (event.shiftKey) workspace.redo();
+    else workspace.undo();
+  });
+  for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+    // Captured here, so that the viewer does not open a file that is dropped on it.
+    window.addEventListener(
+      type,
+      (event) => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
         event.preventDefault();
         event.stopPropagation();
-        document.body.classList.toggle("dragging", type === "dragover");
-        if (type === "drop") this.loadFile(event.dataTransfer.files[0]);
-      }, true);
-    }
-  }
-
-  loadFile(file) {
-    const limit = this.catalogue.upload_bytes;
-    if (file?.size > limit) $("error-file").textContent = `The file is larger than ${limit / 1e6} MB. Gzip it, or use the command line.`;
-    else if (file) this.load("error-file", "file", file);
-    $("file").value = "";
-  }
-
-  load(place, field, value) {
-    $("error-file").textContent = $("error-pdb").textContent = "";
-    attempt(place, async () => {
-      const body = new FormData();
-      body.append(field, value);
-      this.upload = (await server.post("upload", "Reading the structure", "uploads", body)).response;
-      $("file-name").textContent = this.upload.name;
-      $("reference").value = "";
-      $("layout").classList.remove("empty");
-      this.form.describe(this.upload);
-      await this.run();
-    });
-  }
-
-  /** The form's settings, afresh. Until they have a result, what is on view is marked as stale. */
-  run() {
-    const main = document.querySelector("main"), upload = this.upload.id, question = this.form.question();
-    this.form.clearErrors();
-    main.classList.add("stale");
-    main.inert = true;
-    this.results ??= new Results({
-      palette: this.catalogue.palette,
-      onChoose: (alternative) => this.revise({ alternative, edits: [] }),
-      onMove: (start, to) => this.edit({ action: "move", start, to }),
-    });
-    return attempt("error-settings", async () => {
-      const chain = JSON.stringify([upload, this.form.selection()]);
-      const [answer, view] = await Promise.all([
-        server.post("result", "Splitting", `uploads/${upload}/result`, question),
-        chain === this.shown?.chain ? this.shown.view
-          : server.post("view", "Drawing", `uploads/${upload}/view`, question).then((request) => request.response),
-      ]);
-      main.classList.remove("stale");
-      main.inert = false;
-      this.show({ upload, chain, view, original: answer.response.result }, question, answer.response);
-    });
-  }
-
-  /** The same run, with another alternative or other edits. */
-  revise(changes) {
-    return attempt("error-edit", async () => {
-      const question = { ...this.shown.question, ...changes };
-      const answer = await server.post("result", "Applying", `uploads/${this.shown.upload}/result`, question);
-      this.show(this.shown, question, answer.response);
-    });
-  }
-
-  edit(edit) { return this.revise({ edits: [...this.shown.question.edits, edit] }); }
-
-  ask(topic, label, extra = {}, type = "json") {
-    return server.post(topic, label, `uploads/${this.shown.upload}/${topic}`, { ...this.shown.question, ...extra }, type);
-  }
-
-  show(context, question, { result: record, command }) {
-    this.shown = { ...context, question, record, command };
-    this.results.show(context.view, record, context.original, question.alternative);
-    this.tools.show(this.shown);
-    server.cancel("silhouettes");
-    if (record.domains.length < 2) return;
-    this.ask("silhouettes", "Computing the silhouette").then(
-      (request) => this.results.showSilhouette(request.response),
-      (error) => { if (this.shown.record === record) $("silhouette-note").textContent = error.message || "Cancelled."; });
+        root.classList.toggle("dragging", type === "dragover");
+        if (type === "drop") answers.load([...event.dataTransfer.files]);
+      },
+      true,
+    );
   }
 }
 
-const app = fetch("api/methods").then((response) => response.json()).then((catalogue) => {
-  const started = new App(catalogue);
-  document.body.dataset.ready = "true";
-  return started;
-});
+start(document.body, await (await fetch("api/methods")).json());

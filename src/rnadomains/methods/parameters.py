@@ -130,7 +130,7 @@ def declare_seed() -> Any:
 
 
 def declare_cutoff() -> Any:
-    help = "Residues closer than this are in contact."
+    help = "Residues closer than this are in contact. Higher gives fewer domains."
     return declare(15.0, help, protein=7.5, unit="Å", above=0, most=100)
 
 
@@ -140,11 +140,15 @@ class Parameters:
 
     min_length: int = declare(30, "A shorter chain is one domain.", unit="residues", least=0)
     min_plddt: float | None = declare(
-        None, "Residues with a lower pLDDT are linkers.", kind=float, least=0, most=100
+        None,
+        "Residues with a lower pLDDT are linkers. Higher leaves out more.",
+        kind=float,
+        least=0,
+        most=100,
     )
     max_pae: float | None = declare(
         None,
-        "Methods that use contacts ignore those with a higher predicted aligned error.",
+        "Methods that use contacts ignore those with a higher PAE. Higher ignores fewer.",
         kind=float,
         unit="Å",
         above=0,
@@ -177,11 +181,19 @@ class Tidied(Parameters):
     """What every method takes that does not bound the sizes of its domains itself."""
 
     tidy: bool = declare(True, "Give slivers to the domains beside them.")
-    min_domain: int = declare(30, "Tidying: the smallest domain.", unit="residues", least=1)
-    min_piece: int = declare(
-        15, "Tidying: the shortest piece of a domain.", protein=20, unit="residues", least=1
+    min_domain: int = declare(
+        30, "Tidying: the smallest domain. Higher gives fewer.", unit="residues", least=1
     )
-    min_linker: int = declare(10, "Tidying: the shortest linker.", unit="residues", least=1)
+    min_piece: int = declare(
+        15,
+        "Tidying: the shortest piece of a domain. Higher gives fewer pieces.",
+        protein=20,
+        unit="residues",
+        least=1,
+    )
+    min_linker: int = declare(
+        10, "Tidying: the shortest linker. Higher gives fewer.", unit="residues", least=1
+    )
 
 
 def is_shared(name: str) -> bool:

@@ -148,7 +148,7 @@ class Splitter:
             parameters.as_dict(),
             outcome.details,
             steps,
-            self._notes(parameters),
+            self._notes(parameters, outcome, labels),
             view.reliability_of_chain(outcome.reliability),
         )
         finer = [
@@ -165,7 +165,7 @@ class Splitter:
             self._views[key] = _View(self.chain, *key)
         return self._views[key]
 
-    def _notes(self, parameters: Parameters) -> tuple[str, ...]:
+    def _notes(self, parameters: Parameters, outcome: Outcome, labels: Ints) -> tuple[str, ...]:
         notes = list(self.chain.notes)
         if parameters.min_plddt is not None and self.chain.plddt is None:
             notes.append("no pLDDT was found, so min_plddt had no effect")
@@ -174,6 +174,11 @@ class Splitter:
         asked = getattr(parameters, "domains", getattr(parameters, "clusters", None))
         if isinstance(asked, int) and asked > 1 and len(self.chain) < parameters.min_length:
             notes.append(f"chains under min_length ({parameters.min_length}) stay one domain")
+        elif (left := len(set(labels.tolist()) - {LINKER})) < outcome.details.get("clusters", 0):
+            notes.append(
+                f"tidying left {left} of the {outcome.details['clusters']} clusters, as the others "
+                "were slivers along the chain; turn tidy off to keep them"
+            )
         return tuple(notes)
 
 

@@ -262,14 +262,15 @@ def build_chain(
     placed = rows >= 0
     if not placed.any():
         raise InputError(f"chain {name!r} has no backbone atoms; choose another with --atom")
-    _check_unit(residues.atoms.position[rows[placed]])
-    links = joined(residues, members, MOLECULES[molecule]) & (owners[1:] == owners[:-1])
-    if not links.all():
+    points = residues.atoms.position[rows[placed]]
+    _check_unit(points)
+    if np.abs(np.diff(points, axis=0)).max(initial=0) > _TORN:
         _check_whole(atoms.position, residue_of_atom)
+    links = joined(residues, members, MOLECULES[molecule]) & (owners[1:] == owners[:-1])
     return Chain(
         name=name,
         residues=ids,
-        coordinates=residues.atoms.position[rows[placed][nearest_marked(placed)]],
+        coordinates=points if placed.all() else points[nearest_marked(placed)],
         atoms_used=np.where(placed, np.array(preferred)[choice], "").tolist(),
         breaks=(np.flatnonzero(~links) + 1).tolist(),
         file=file,
@@ -309,7 +310,7 @@ def _check_whole(xyz: Floats, residue_of_row: Ints) -> None:
     torn = (steps.ravel() > _TORN).reshape(-1, 3)
     rows = np.flatnonzero(torn[:, 0] | torn[:, 1] | torn[:, 2])
     rows = rows[(residue_of_row[rows] == residue_of_row[rows + 1])]
-    if (np.median(steps[rows], axis=1) < _TORN / 4).sum() > 3:
+    if (np.median(steps[rows], axis=1) < _TORN / 4).sum() > 1:
         raise InputError(
             "residues are cut by a periodic box that the file does not give; "
             "make the molecule whole, or save it with its box"

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import gemmi
 
+from ..geometry import folded_radius
+
 # wwPDB's names and the force fields' variations on them: RA, A5, RU3, DTN, ADE, rG.
 _NUCLEOTIDE = re.compile(r"[RD]?[ACGUTIN][35N]?|[RD]?(ADE|CYT|GUA|URA|URI|THY)|RAD|RCY|RGU", re.I)
 _WATER = re.compile(r"HOH|DOD|WAT|H2O|SOL|TIP[345]?|T[345]P|SPCE?|OPC")
@@ -90,7 +92,7 @@ MOLECULES = {
         bonds=(("O3'", "P", 2.4), ("O3'", "O5'", 3.0), ("O2'", "P", 2.0)),
         step=10.0,
         contact=15.0,
-        folded_radius=lambda count: 5.5 * count ** (1 / 3),
+        folded_radius=folded_radius,
         is_plain=is_plain_nucleotide,
         is_known=is_nucleotide,
         is_foreign=is_amino_acid,

@@ -51,13 +51,22 @@ class Confidence:
 
 def companions(path: Path) -> list[Path]:
     """The predictor's files that lie beside this model."""
-    stem = Path(without_ending(path.name)).stem
+    folder = os.path.dirname(path)
+    names = companion_names(path.name)
+    return [path.with_name(name) for name in names if os.path.isfile(os.path.join(folder, name))]
+
+
+def is_companion(name: str) -> bool:
+    return without_ending(name).lower().endswith((".json", ".npz", ".npy"))
+
+
+def companion_names(model_name: str) -> list[str]:
+    stem = os.path.splitext(without_ending(model_name))[0]
     names = [f"{a}_{b}.npz" for kind in ("pae", "plddt") for a, b in ((stem, kind), (kind, stem))]
     for model, companion in _NAMES.items():
         if match := re.fullmatch(model, stem):
             names += [match.expand(companion) + ending for ending in ("", ".gz", ".xz", ".zst")]
-    folder = os.path.dirname(path)
-    return [path.with_name(name) for name in names if os.path.isfile(os.path.join(folder, name))]
+    return names
 
 
 def read_confidence(model: Model, files: list[Path], declared: bool) -> Confidence:

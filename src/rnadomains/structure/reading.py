@@ -58,16 +58,18 @@ class Structure:
     def models(self) -> list[int]:
         return list(self.frames)
 
-    def chains(self, selection: Selection) -> list[Chain]:
-        models = self.models
-        if selection.model is None:
-            wanted = models[:1]
-        elif selection.model == "all":
-            wanted = models
-        elif (wanted := [int(selection.model)])[0] not in models:
+    def chosen_models(self, selection: Selection) -> list[int]:
+        if selection.model in (None, "all"):
+            return self.models[: None if selection.model else 1]
+        if int(str(selection.model)) not in self.frames:
+            models = self.models
             span = f"models {models[0]} to {models[-1]}" if models[1:] else f"model {models[0]}"
             raise InputError(f"there is no model {selection.model}; the file has {span}")
-        return [chain for number in wanted for chain in self._model_chains(number, selection)]
+        return [int(str(selection.model))]
+
+    def chains(self, selection: Selection) -> list[Chain]:
+        numbers = self.chosen_models(selection)
+        return [chain for number in numbers for chain in self._model_chains(number, selection)]
 
     def _model_chains(self, number: int, selection: Selection) -> list[Chain]:
         model = Model(number, self.frames[number], self.annotation, selection.assembly)

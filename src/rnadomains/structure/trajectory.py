@@ -44,9 +44,13 @@ def read_frames(
                 "give the structure that it was written for"
             )
         size = max(1, _POINTS_AT_ONCE // len(chain))
+        # biotite's TRR reader crashes when it both skips frames and picks atoms.
+        skipped, kept = (1, stride) if module == "trr" else (stride, 1)
+        size = -(-size // kept) * kept
         for xyz, boxes, _ in kind.read_iter(
-            os.fspath(path), step=stride, atom_i=wanted, stack_size=size
+            os.fspath(path), step=skipped, atom_i=wanted, stack_size=size
         ):
+            xyz, boxes = xyz[::kept], None if boxes is None else boxes[::kept]
             if not np.array_equal(order, np.arange(len(order))):
                 xyz = xyz[:, order]
             if not np.isfinite(xyz.sum()):

@@ -1,100 +1,133 @@
 """What the workers do. They encode their answers too, which keeps the server's loop free."""
 
 import json
-import pickle
-import shlex
 import tempfile
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+import numpy as np
+
+from ..batch.assessing import best_copies, ranked
+from ..batch.moving import frames_in, stacked, trajectory_frames
+from ..ensembles.assessment import Assessment, Reference
+from ..ensembles.copies import Copy
+from ..ensembles.movement import moving_parts
+from ..errors import InputError, ParameterError, RnaDomainsError
 from ..evaluation.comparison import compare
 from ..evaluation.partitions import Partition, choose, from_result, parse_partitions
 from ..evaluation.scoring import score
 from ..export.bundle import zipped
-from ..export.chain_view import chain_view
+from ..export.chain_view import chain_view, overlay_of
+from ..export.command import command_for
 from ..export.document import json_parts, to_record
-from ..methods import DEFAULT, get_method, make_parameters
+from ..export.presentation import presented, presented_assessment
+from ..export.superposed import assessment_files, superposed
 from ..output.saving import save
-from ..segmentation import Recipe, Segmentation, Splitter, editing
-from ..structure import EXAMPLE, MOLECULES, Chain, Selection, Structure, load
-from ..structure.download import fetch, is_pdb_id
-from .requests import Comparing, Download, Edit, Merge, Move, ResultRequest, Scoring, Split
+from ..records import Failure
+from ..segmentation import Recipe, Segmentation, editing
+from ..segmentation.result import MOTION
+from ..structure import Chain, Selection, read_chains
+from ..structure.chain import Spelled
+from .contents import describe, index_of, structure_of, unpack
+from .requests import (
+    Comparing,
+    Download,
+    Edit,
+    Merge,
+    Move,
+    Moving,
+    Place,
+    ResultRequest,
+    Scoring,
+    Split,
+    Superposing,
+    method_parameters,
+)
 from .uploads import Upload
-
-EXAMPLE_NAME = EXAMPLE.name
 
 
 def warm_up() -> None:
     """Importing this module is the work."""
 
 
-def split_file(
-    upload: Upload, selection: Selection, method: str, parameters: dict[str, Any]
-) -> str:
-    chains = load(upload.original, upload.name).chains(selection)
-    results, errors = Recipe(method, parameters).split_each(chains)
+def split_file(path: Path, name: str, selection: Selection, recipe: Recipe) -> str:
+    results, errors = recipe.split_each(read_chains(path, selection, name))
     if not results:
         raise InputError(errors[0])
-    failures = [{"file": upload.name, "message": message} for message in errors]
-    return "".join(json_parts((json.dumps(to_record(r)) for r in results), failures))
+    failures: list[Failure] = [{"file": name, "message": message} for message in errors]
+    return "".join(json_parts((json.dumps(to_record(own)) for own in results), failures))
 
 
-def open_upload(upload: Upload, source: Path | str) -> str:
-    """Parse a file, or the entry with this PDB id, and say what it holds."""
-    structure = load(fetch(source) if isinstance(source, str) else source, upload.name)
-    chains: dict[str, list[dict[str, Any]]] = {}
-    problems = []
-    for molecule in MOLECULES:
-        try:
-            found = structure.chains(Selection(molecule=molecule))
-            chains[molecule] = [{"name": chain.name, "length": len(chain)} for chain in found]
-        except InputError as error:
-            problems.append(error)
-    if not chains:
-        raise problems[0]
-    upload.parsed.write_bytes(pickle.dumps(structure, pickle.HIGHEST_PROTOCOL))
-    upload.original.unlink(missing_ok=True)
-    return json.dumps(
-        {"id": upload.id, "name": upload.name, "models": structure.models, "chains": chains}
-    )
+def open_upload(upload: Upload, sources: list[tuple[str, Path | str]]) -> str:
+    unpack(upload, sources)
+    return contents(upload, Place())
 
 
-@lru_cache(2)
-def _structure(upload: Upload) -> Structure:
-    with suppress(FileNotFoundError):
-        return pickle.loads(upload.parsed.read_bytes())
-    raise InputError("this upload has expired; load the structure again")
+def contents(upload: Upload, asked: Place) -> str:
+    return json.dumps(describe(upload, asked.file, asked.model, asked.assembly))
 
 
 @lru_cache(8)
-def _chain(upload: Upload, selection: Selection) -> Chain:
-    chains = _structure(upload).chains(selection)
+def _chain(upload: Upload, file: int, selection: Selection) -> Chain:
+    chains = structure_of(upload, file).chains(selection)
     if chains[1:]:
-        raise InputError("choose one chain, or several as one molecule (A+B)")
+        raise ParameterError("choose one chain, or several as one molecule (A+B)", "chain")
     return chains[0]
 
 
+def _selection(asked: ResultRequest) -> Selection:
+    return Selection(
+        asked.chain, asked.model, asked.molecule, asked.atom or None, assembly=asked.assembly
+    )
+
+
 @lru_cache(16)
-def _unedited(chain: Chain, method: str, parameters: tuple[tuple[str, Any], ...]) -> Segmentation:
-    return Splitter(chain).split(method, dict(parameters))
+def _split(chain: Chain, method: str, parameters: tuple[tuple[str, Any], ...]) -> Segmentation:
+    return Recipe(method, dict(parameters)).split(chain)
 
 
-def _chosen(upload: Upload, asked: ResultRequest) -> Chain:
-    return _chain(upload, Selection(asked.chain, asked.model, asked.molecule, asked.atom or None))
+@lru_cache(4)
+def _moved(
+    upload: Upload, file: int, selection: Selection, count: int | None, stride: int
+) -> Segmentation:
+    index, chain, notes = index_of(upload), _chain(upload, file, selection), []
+    if index.trajectories:
+        frames = trajectory_frames(structure_of(upload, file), chain, index.trajectories, stride)
+        return moving_parts(chain, frames, count, ())
+    molecule, chunks = Spelled(chain.residues, chain.sequence), []
+    every = Selection(chain.name if "+" in chain.name else None, None, chain.molecule, chain.atom)
+    for number in sorted(range(len(index.files)), key=lambda own: own != file):
+        try:
+            chunks.append(frames_in(molecule, every, structure_of(upload, number)))
+        except InputError as error:
+            notes.append(f"left out {index.files[number]}: {error}")
+    frames = stacked(chunks)
+    # The chain on view is the first conformation, wherever it stands in its file.
+    own = int(np.nan_to_num(np.abs(frames - chain.coordinates), nan=1).sum(axis=(1, 2)).argmin())
+    frames[[0, own]] = frames[[own, 0]]
+    return moving_parts(chain, frames[::stride], count, tuple(notes))
+
+
+def _unedited(upload: Upload, asked: ResultRequest) -> Segmentation:
+    if asked.method == MOTION:
+        settings = Moving.checked(asked.parameters)
+        return _moved(upload, asked.file, _selection(asked), settings.domains, settings.stride)
+    chain = _chain(upload, asked.file, _selection(asked))
+    recipe = Recipe.of(asked.method, chain.molecule, **method_parameters(asked.parameters))
+    return _split(chain, recipe.method, tuple(recipe.parameters.items()))
 
 
 def _result(upload: Upload, asked: ResultRequest) -> Segmentation:
-    chain, method = _chosen(upload, asked), get_method(asked.method)
-    parameters = make_parameters(method, chain.molecule, asked.parameters).as_dict()
-    result = _unedited(chain, method.name, tuple(parameters.items()))
+    result = _unedited(upload, asked)
     if asked.alternative > len(result.alternatives):
         raise InputError(f"this result has {len(result.alternatives)} alternatives")
-    result = [result, *result.alternatives][asked.alternative]
-    for edit in asked.edits:
-        result = _edited(result, edit)
+    result = [result.at_level(asked.level), *result.alternatives][asked.alternative]
+    for index, edit in enumerate(asked.edits):
+        try:
+            result = _edited(result, edit)
+        except InputError as error:
+            raise ParameterError(str(error), f"edits.{index}") from error
     return result
 
 
@@ -109,17 +142,22 @@ def _edited(result: Segmentation, edit: Edit) -> Segmentation:
 
 
 def result(upload: Upload, asked: ResultRequest) -> str:
-    found = _result(upload, asked)
-    return json.dumps({"result": to_record(found), "command": _command(found)})
+    found, index = _result(upload, asked), index_of(upload)
+    others = [*index.trajectories] or [
+        name for k, name in enumerate(index.files) if k != asked.file
+    ]
+    stride = Moving.checked(asked.parameters).stride if asked.method == MOTION else 1
+    command = command_for(found, structure_of(upload, asked.file).models[0], others, stride)
+    return json.dumps({**presented(found, _unedited(upload, asked)), "command": command})
 
 
 def view(upload: Upload, asked: ResultRequest) -> str:
-    return json.dumps(chain_view(_chosen(upload, asked)))
+    return json.dumps(chain_view(_chain(upload, asked.file, _selection(asked))))
 
 
 def silhouettes(upload: Upload, asked: ResultRequest) -> str:
     record = to_record(_result(upload, asked), silhouette=True)
-    return json.dumps({key: record[key] for key in ("silhouette", "silhouettes")})
+    return json.dumps({"silhouette": record["silhouette"], "silhouettes": record["silhouettes"]})
 
 
 def scores(upload: Upload, asked: Scoring) -> str:
@@ -129,48 +167,68 @@ def scores(upload: Upload, asked: Scoring) -> str:
         listed = parse_partitions(asked.reference, "the reference")
         reference = choose(listed, None, like=from_result(found))
     else:
-        reference = Partition(found.chain.residues, found.numbering.parse(asked.reference))
+        reference = Partition(
+            found.chain.residues, found.numbering.parse_reference(asked.reference)
+        )
     return json.dumps(score(found, reference))
 
 
 def comparison(upload: Upload, asked: Comparing) -> str:
     """The result on view, then each other method with its defaults."""
-    shown = _result(upload, asked)
-    others = [_result(upload, asked.model_copy(update=_fresh(name))) for name in asked.methods]
-    document = compare([shown, *(other for other in others if other is not shown)])
-    return json.dumps(document)
+    fresh = {"parameters": {}, "alternative": 0, "level": 1, "edits": []}
+    others = [
+        _result(upload, asked.model_copy(update=fresh | {"method": own})) for own in asked.methods
+    ]
+    return json.dumps(compare([_result(upload, asked), *others]))
 
 
-def _fresh(method: str) -> dict[str, Any]:
-    return {"method": method, "parameters": {}, "alternative": 0, "edits": []}
+def _assessed(upload: Upload, asked: ResultRequest) -> tuple[Reference, Assessment, list[Copy]]:
+    """The upload's other structures against the domains on view."""
+    judge, index = Reference(_result(upload, asked)), index_of(upload)
+    models, copies, errors = [], [], list[Failure]()
+    for number, name in enumerate(index.files):
+        try:
+            own = (
+                list(best_copies(judge, structure_of(upload, number)))
+                if number != asked.file
+                else []
+            )
+            models += [judge.assess(copy) for copy in own]
+            copies += own
+        except RnaDomainsError as error:
+            errors.append({"file": name, "message": str(error)})
+    if not models:
+        cause = f"; {errors[0]['file']}: {errors[0]['message']}" if errors else ""
+        raise InputError(f"there is no model to assess: add files of this molecule{cause}")
+    return judge, ranked(judge, models, errors), copies
+
+
+def assessment(upload: Upload, asked: ResultRequest) -> str:
+    return json.dumps(presented_assessment(_assessed(upload, asked)[1]))
+
+
+def superposition(upload: Upload, asked: Superposing) -> str:
+    judge, files = Reference(_result(upload, asked)), index_of(upload).files
+    if asked.other not in files or (asked.domain or 0) > len(judge.domains.domains):
+        raise InputError("there is no such model or domain")
+    copies = best_copies(judge, structure_of(upload, files.index(asked.other)))
+    copy = next((own for own in copies if asked.other_model in (None, own.chain.model)), None)
+    if not copy or not (
+        fitted := superposed(judge, copy, asked.domain - 1 if asked.domain else None)
+    ):
+        raise InputError("the model has too little of that domain to be fitted on it")
+    part = f"domain {asked.domain}" if asked.domain else "the whole chain"
+    return json.dumps(overlay_of(fitted, f"{asked.other}, fitted on {part}"))
 
 
 def download(upload: Upload, asked: Download) -> bytes:
-    found = _result(upload, asked)
-    options = asked.model_dump(include={"domain_format", "figures", "report"})
+    if asked.assessment:
+        judge, document, copies = _assessed(upload, asked)
+        behind = dict(zip(map(id, document["models"]), copies))
+        return zipped(
+            assessment_files(judge, document, lambda own: behind[id(own)], asked.report)[1]
+        )
+    options = asked.model_dump(include={"domain_format", "figures", "report", "ligands"})
     with tempfile.TemporaryDirectory(dir=upload.folder) as folder:
-        return zipped({path.name: path.read_bytes() for path in save(found, folder, **options)})
-
-
-def _command(found: Segmentation) -> str:
-    """The call that gives this method's result, with only what differs from the defaults."""
-    chain = found.chain
-    source = "--example" if chain.file == EXAMPLE_NAME else f"./{chain.file}"
-    words = ["rnadomains", "split", chain.file if is_pdb_id(chain.file) else source]
-    words += ["--chain", chain.name or "_"]
-    for flag, value, default in (
-        ("--model", chain.model, 1),
-        ("--molecule", chain.molecule, "rna"),
-        ("--atom", chain.atom, None),
-        ("--method", found.method, DEFAULT),
-    ):
-        words += [flag, str(value)] * (value != default)
-    for name, declared in get_method(found.method).parameters.declared().items():
-        if (value := found.parameters[name]) != declared.default_for(chain.molecule):
-            negated = f"--no-{declared.flag[2:]}"
-            words += (
-                [declared.flag if value else negated]
-                if declared.kind is bool
-                else [declared.flag, str(value)]
-            )
-    return shlex.join([*words, "--out", "domains"])
+        paths = save(_result(upload, asked), folder, **options)
+        return zipped({path.name: path.read_bytes() for path in paths})

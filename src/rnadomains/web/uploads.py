@@ -1,5 +1,6 @@
 """Uploaded files, kept for a while under ids that cannot be guessed."""
 
+import re
 import secrets
 import shutil
 import tempfile
@@ -14,16 +15,14 @@ from .limits import Limits, Refusal
 @dataclass(frozen=True)
 class Upload:
     id: str
-    name: str  # for showing only, never part of a path
     folder: Path
 
-    @property
-    def original(self) -> Path:
-        return self.folder / "original"
+    def original(self, number: int, name: str) -> Path:
+        """Of a sender's name for a file, only plain letters reach the disk."""
+        return self.folder / f"{number}_{re.sub(r'[^A-Za-z0-9_.-]', '_', name[-100:])}"
 
-    @property
-    def parsed(self) -> Path:
-        return self.folder / "parsed"
+    def parsed(self, name: int | str) -> Path:
+        return self.folder / f"parsed_{name}"
 
 
 class Uploads:
@@ -31,15 +30,17 @@ class Uploads:
         self.limits = limits
         self._root = tempfile.TemporaryDirectory(prefix="rnadomains-", ignore_cleanup_errors=True)
         self._kept: OrderedDict[str, tuple[Upload, int, float]] = OrderedDict()  # bytes, last use
+        self._names: dict[str, str] = {}
 
-    def new(self, name: str) -> Upload:
+    def new(self) -> Upload:
         key = secrets.token_hex(16)
-        upload = Upload(key, name, Path(self._root.name, key))
+        upload = Upload(key, Path(self._root.name, key))
         upload.folder.mkdir()
         return upload
 
-    def keep(self, upload: Upload) -> None:
-        self._kept[upload.id] = upload, upload.parsed.stat().st_size, time.monotonic()
+    def keep(self, upload: Upload, name: str) -> None:
+        size = sum(file.stat().st_size for file in upload.folder.iterdir())
+        self._kept[upload.id], self._names[upload.id] = (upload, size, time.monotonic()), name
         self.expire()
 
     def get(self, key: str) -> Upload:
@@ -50,8 +51,12 @@ class Uploads:
         self._kept[key] = upload, size, time.monotonic()
         return upload
 
+    def name(self, key: str) -> str:
+        return self._names.get(key, "")
+
     def discard(self, upload: Upload) -> None:
         self._kept.pop(upload.id, None)
+        self._names.pop(upload.id, None)
         shutil.rmtree(upload.folder, ignore_errors=True)
 
     def expire(self) -> None:

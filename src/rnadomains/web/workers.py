@@ -43,26 +43,33 @@ class Workers:
     async def _job(self, stop: asyncio.Future[Any], function: Callable[..., T], args: Any) -> T:
         pool = await self._idle.get()
         try:
-            if stop.done():
-                raise Refusal(499, "cancelled")
-            work = asyncio.wrap_future(pool.submit(_refusing, function, *args))
-            work.add_done_callback(_dismiss)
-            seconds = self.limits.job_seconds
-            await asyncio.wait([work, stop], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-            if stop.done():
-                await asyncio.wait([work], timeout=_GRACE)
-            if work.done():
-                return work.result()
-            await self._replace(pool)
-            raise Refusal(
-                422,
-                f"stopped at the limit of {seconds:g} s; try another method or the command line",
-            )
-        except pool.crashes:
-            await self._replace(pool)
-            raise Refusal(422, Crash().message) from None
+            # A worker may have died while idle. Only a job that kills a new one too is to blame.
+            for _ in range(2):
+                try:
+                    return await self._attempt(pool, stop, function, args)
+                except pool.crashes:
+                    await self._replace(pool)
+            raise Refusal(422, Crash().message)
         finally:
             self._idle.put_nowait(pool)
+
+    async def _attempt(
+        self, pool: Pool, stop: asyncio.Future[Any], function: Callable[..., T], args: Any
+    ) -> T:
+        if stop.done():
+            raise Refusal(499, "cancelled")
+        work = asyncio.wrap_future(pool.submit(_refusing, function, *args))
+        work.add_done_callback(_dismiss)
+        seconds = self.limits.job_seconds
+        await asyncio.wait([work, stop], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        if stop.done():
+            await asyncio.wait([work], timeout=_GRACE)
+        if work.done():
+            return work.result()
+        await self._replace(pool)
+        raise Refusal(
+            422, f"stopped at the limit of {seconds:g} s; try another method or the command line"
+        )
 
     async def _replace(self, pool: Pool) -> None:
         await asyncio.to_thread(pool.reset)

@@ -3,7 +3,7 @@
 from bisect import bisect
 from dataclasses import dataclass, replace
 
-from ...arrays import Floats, Ints, labels_of
+from ...arrays import Floats, labels_of
 from ...errors import ParameterError
 from ..base import Method, Outcome, Points, Reliability
 from ..parameters import Parameters, declare
@@ -14,34 +14,42 @@ from .model import Model, fitted
 from .parsing import Decision, Parser, uncertainty
 
 DESCRIPTION = """\
-Our own method. A folded RNA is a tree of straight arms and compact cores. A good domain is narrow,
-as one arm or one core is and a fork or a bend is not, and few close contacts tie it to the rest.
-Thirty promising single and double cuts are combined into up to a few thousand partitions, each with
+Our own method, and the only one that uses base pairs. Level 1 has the parts that stand apart in
+space. A good domain is narrow, as one arm or one core is and a fork or a bend is not, and few
+contacts tie it to the rest. Thirty promising single and double cuts are combined into partitions,
+each with
 
     P(partition) ∝ exp(Σ weight · feature)
 
-over nine features: the domains' widths, the contacts severed at 16 Å and at 36 Å, the balance of
-sizes and the number of cuts. The answer is the partition with the highest expected IoU under P.
-The same P gives each domain's confidence, each boundary's uncertainty, and the alternatives.
-Stretches that touch nothing, between domains or at an end, are linkers.
+over ten features, among them the domains' widths, the contacts severed at 16 Å and at 36 Å, and
+the balance of sizes. The answer has the highest expected IoU under P, and its boundaries are moved
+so that no stem is severed. P also gives the confidences, the boundary uncertainties and the
+alternatives. Stretches that touch nothing, between domains or at an end, are linkers.
+
+The finer levels are the branches of the outermost junction, first grouped by the modularity of
+their contacts and then alone, and after that the branches within each.
 """
 
 
 @dataclass(frozen=True, kw_only=True)
 class Arbor(Parameters):
     domains: int | None = declare(
-        None, "Ask for exactly this many domains.", kind=int, least=1, most=1000
+        None,
+        "Ask for exactly this many domains: the level that has so many, or the nearest partition.",
+        kind=int,
+        least=1,
+        most=1000,
     )
     granularity: float = declare(
         0.0,
-        "Higher gives more domains. It is added to each cut's log odds.",
+        "Higher gives more domains at level 1, lower fewer. Try 2 or −2.",
         least=-10,
         most=10,
         grid=(0, -0.5, 0.5, -1, 1, -2, 2),
     )
     min_size: int = declare(
         30,
-        "The smallest part that a cut may leave, unless a set count needs less.",
+        "The smallest domain of level 1. Higher keeps small arms with their neighbours.",
         unit="residues",
         least=10,
         grid=(30, 40, 50),

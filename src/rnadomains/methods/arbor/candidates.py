@@ -12,6 +12,7 @@ from math import log
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask
+from ...geometry import folded_radius, radius_of_gyration
 from . import constants, features
 from .blocks import Blocks, severed
 from .body import Body
@@ -49,7 +50,7 @@ class Candidates:
         of_domain[:-1].T[:] = [feature(shapes) for feature in features.OF_DOMAINS]
         summed = of_domain.take(members.T, axis=0).sum(axis=0)
         values = np.hstack([used @ of_cut, summed - summed[0]])
-        prior = used @ (share - constants.KNOT_PENALTY * knots)
+        prior = used @ (share - constants.KNOT_PENALTY * knots - _tightness(body))
         return cls(sizes, domains, members, used.sum(axis=1).astype(int) + 1, values, prior)
 
     def segment_labels(self, partitions: Ints) -> Ints:
@@ -57,6 +58,12 @@ class Candidates:
 
     def labels(self, partition: int) -> Ints:
         return np.repeat(self.segment_labels(np.array(partition)), self.sizes)
+
+
+def _tightness(body: Body) -> float:
+    """Log odds against each cut of a body that is tighter than folded RNA usually is."""
+    looseness = radius_of_gyration(body.xyz) / folded_radius(len(body))
+    return min(max(constants.TIGHT_SLOPE * (1 - looseness), 0), constants.TIGHT_PENALTY)
 
 
 def _promising_cuts(edges: Ints, weight: Floats, least: int) -> tuple[Ints, Ints, Floats]:

@@ -21,6 +21,7 @@ NEAR_TIE = 0.15  # relative difference in depth at which two cuts still share a 
 LEAST_BASIN_SHARE = 0.03
 SHARE_IN_RANK = 0.4
 KNOT_PENALTY = 0.5  # log odds against a cut, for each pseudoknotted pair that it severs
+TIGHT_SLOPE, TIGHT_PENALTY = 40, 2.5  # and for a tight body: per share of its radius, and at most
 
 # The decision
 MATCH = 0.8  # the IoU at which two domains count as the same

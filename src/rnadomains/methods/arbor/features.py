@@ -36,10 +36,6 @@ def near(cut: Cuts) -> Floats:
     return np.log(10 + cut.near)
 
 
-def interface(cut: Cuts) -> Floats:
-    return cut.near / 100
-
-
 def far(cut: Cuts) -> Floats:
     return np.log(10 + cut.far)
 
@@ -70,7 +66,7 @@ def entropy_if_large(domain: Domains) -> Floats:
     return domain.largeness * entropy(domain)
 
 
-OF_CUTS: list[Callable[[Cuts], Floats]] = [cuts, single, near, interface, far]
+OF_CUTS: list[Callable[[Cuts], Floats]] = [cuts, single, near, far]
 OF_DOMAINS: list[Callable[[Domains], Floats]] = [
     *(exposed, width, entropy, dominance, exposed_if_large, entropy_if_large)
 ]

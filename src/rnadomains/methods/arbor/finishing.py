@@ -62,7 +62,7 @@ def without_unfolded(body: Body, labels: Ints) -> Ints:
     folded = distant >= constants.FOLDED * np.bincount(shifted)
     if folded[1:].all():
         return labels
-    labels, touching = labels.copy(), graph.crossing > 0
+    labels, touching = labels.copy(), graph.crossing > 1e-6
     for start, stop in runs(labels):
         if labels[start] != LINKER and not folded[labels[start] + 1]:
             hosts = [

@@ -25,7 +25,7 @@ residue's mean distance to its own cluster and b its least mean distance to anot
 class Counted(Tidied):
     clusters: int | str = declare(
         "mean-shift",
-        "How many clusters, or how to choose.",
+        "How many clusters, or how to choose. Higher gives more domains.",
         kind=int,
         least=1,
         most=1000,

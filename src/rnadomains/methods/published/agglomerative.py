@@ -30,10 +30,17 @@ two are closer than `distance`. The linkage says what closest means:
 @dataclass(frozen=True, kw_only=True)
 class Agglomerative(Counted):
     linkage: str = declare(
-        "ward", "The distance between two clusters.", words=_LINKAGES, grid=_LINKAGES[:3]
+        "ward",
+        "How two clusters' distance is measured. Ward gives even sizes.",
+        words=_LINKAGES,
+        grid=_LINKAGES[:3],
     )
     distance: float | None = declare(
-        None, "Stop at this distance, in place of `clusters`.", kind=float, unit="Å", above=0
+        None,
+        "Stop at this distance, in place of `clusters`. Higher gives fewer domains.",
+        kind=float,
+        unit="Å",
+        above=0,
     )
 
 

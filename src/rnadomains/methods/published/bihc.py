@@ -33,17 +33,35 @@ is at least `merge_threshold`.
 @dataclass(frozen=True, kw_only=True)
 class Bihc(Parameters):
     split_threshold: float = declare(
-        0.4, "The modularity that a cut needs.", least=0, most=1, grid=steps(0.3, 0.48, 0.02)
+        0.4,
+        "The modularity that a cut needs. Higher gives fewer domains.",
+        least=0,
+        most=1,
+        grid=steps(0.3, 0.48, 0.02),
     )
     merge_threshold: float = declare(
-        0.2, "The contact ratio that a merge needs.", least=0, most=1, grid=steps(0.1, 0.6, 0.1)
+        0.2,
+        "The contact ratio that a merge needs. Higher gives more domains.",
+        least=0,
+        most=1,
+        grid=steps(0.1, 0.6, 0.1),
     )
-    resolution: float = declare(1.0, "Resolution of the modularity.", above=0)
+    resolution: float = declare(
+        1.0, "Of the modularity. Higher lowers every cut's score, so gives fewer domains.", above=0
+    )
     cutoff: float = declare_cutoff()
     min_size: int = declare(
-        30, "The smallest part that a cut may leave.", protein=10, unit="residues", least=1
+        30,
+        "The smallest part that a cut may leave. Higher gives fewer domains.",
+        protein=10,
+        unit="residues",
+        least=1,
     )
-    ratio: str = declare("max", "Which of the two shares is the ratio.", words=("max", "min"))
+    ratio: str = declare(
+        "max",
+        "Which of the two shares is the ratio. With min, less is merged.",
+        words=("max", "min"),
+    )
 
 
 def bihc(points: Points, parameters: Bihc) -> Outcome:

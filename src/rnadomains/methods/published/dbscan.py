@@ -20,7 +20,7 @@ The rest are linkers. It parts only what a thin stretch connects.
 class Dbscan(Tidied):
     radius: float = declare(
         12.0,
-        "The reach of a residue.",
+        "The reach of a residue. Higher gives fewer domains and linkers.",
         protein=6.5,
         unit="Å",
         above=0,
@@ -30,7 +30,7 @@ class Dbscan(Tidied):
     )
     min_points: int = declare(
         7,
-        "How many residues a core needs within reach.",
+        "How many residues a core needs within reach. Higher gives more linkers.",
         protein=10,
         least=1,
         grid=(5, 6, 7, 8, 10, 12, 15, 20),

@@ -33,14 +33,29 @@ DomGen-style: it follows Milostan and Lukasiak's outline, and fills in the formu
 
 @dataclass(frozen=True, kw_only=True)
 class Domgen(Tidied):
-    radius: float = declare(15.0, "The reach of an edge.", protein=4.5, unit="Å", above=0, most=100)
+    radius: float = declare(
+        15.0,
+        "The reach of an edge. Higher gives fewer domains.",
+        protein=4.5,
+        unit="Å",
+        above=0,
+        most=100,
+    )
     quality_threshold: float = declare(
-        1.0, "A cluster with a higher q is given away.", least=0, grid=steps(0, 1, 0.1)
+        1.0,
+        "A cluster with a higher q is given away. Higher keeps more small ones.",
+        least=0,
+        grid=steps(0, 1, 0.1),
     )
     merge_threshold: float = declare(
-        0.41, "The ratio that a merge needs.", least=0, grid=steps(0, 1, 0.1)
+        0.41,
+        "The ratio that a merge needs. Higher gives more domains.",
+        least=0,
+        grid=steps(0, 1, 0.1),
     )
-    chain_weight: float = declare(5.0, "Added to a backbone edge between clusters.", least=0)
+    chain_weight: float = declare(
+        5.0, "Added to a backbone edge between clusters. Higher merges more.", least=0
+    )
 
 
 def domgen(points: Points, parameters: Domgen) -> Outcome:

@@ -36,7 +36,7 @@ A given radius must lie between the least and the greatest distance of two resid
 class Hypersphere(Tidied):
     radius: float | None = declare(
         None,
-        "The sphere's radius. Unless given: "
+        "Higher gives fewer domains. Unless given: "
         + ", ".join(f"{r:g} Å for {' '.join(case)}" for case, r in _DEFAULT_RADIUS.items())
         + ".",
         kind=float,

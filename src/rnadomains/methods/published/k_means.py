@@ -23,7 +23,9 @@ the best of several starts:
 
 @dataclass(frozen=True, kw_only=True)
 class KMeans(Counted):
-    starts: int = declare(10, "How many random starts.", least=1, most=1000)
+    starts: int = declare(
+        10, "How many random starts. Higher is steadier and slower.", least=1, most=1000
+    )
     seed: int = declare_seed()
 
 

@@ -36,13 +36,13 @@ choice), and every residue joins its nearest mode.
 class MeanShift(Tidied):
     quantile: float = declare(
         QUANTILE,
-        "The share of the chain that sets the bandwidth.",
+        "The share of the chain that sets the bandwidth. Higher gives fewer domains.",
         above=0,
         most=1,
         grid=steps(0.1, 0.5, 0.05),
     )
     bandwidth: float | None = declare(
-        None, "The bandwidth itself, in place of the quantile.", kind=float, unit="Å", above=0
+        None, "In place of the quantile. Higher gives fewer domains.", kind=float, unit="Å", above=0
     )
     kernel: str = declare("flat", "How neighbours are weighted.", words=("flat", "gaussian"))
     mode: str = declare(

@@ -28,7 +28,7 @@ residue new coordinates, and k-means divides those.
 class Spectral(Counted):
     gamma: float = declare(
         0.005,
-        "How fast affinity falls with distance.",
+        "How fast affinity falls with distance. Higher cuts at thinner places.",
         protein=0.02,
         unit="Å⁻²",
         above=0,

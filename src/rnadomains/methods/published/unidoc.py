@@ -35,9 +35,20 @@ of 18, softness 1 and split factor 0.15 are slightly more accurate and many time
 @dataclass(frozen=True, kw_only=True)
 class Unidoc(Parameters):
     midpoint: float = declare(
-        14.0, "The distance at which p is ½.", protein=8.0, unit="Å", above=0, most=40
+        14.0,
+        "The distance at which a contact counts half. Higher gives fewer domains.",
+        protein=8.0,
+        unit="Å",
+        above=0,
+        most=40,
     )
-    softness: float = declare(0.25, "The width of p's fall.", protein=1.5, unit="Å", above=0)
+    softness: float = declare(
+        0.25,
+        "How gradually contacts fade. Higher lets farther residues count.",
+        protein=1.5,
+        unit="Å",
+        above=0,
+    )
     split_factor: float = declare(
         0.08,
         "Higher accepts more cuts.",

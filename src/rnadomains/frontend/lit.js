@@ -1,0 +1,1 @@
+export { html, nothing, render } from "./vendor/lit-html.js";
