@@ -268,3 +268,31 @@ def test_download_retries_and_keeps_only_what_is_whole(lobes, tmp_path, monkeypa
         (tmp_path / "cache" / "1abc.cif.gz").write_bytes(packed[:999])
         assert (len(read("1abc")[0]), answers) == (180, [])
         server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def binary_cif(part):
+    from biotite.structure.io import pdb, pdbx
+
+    file, stream = pdbx.BinaryCIFFile(), io.BytesIO()
+    pdbx.set_structure(file, pdb.PDBFile.read(io.StringIO("\n".join(part[:300]))).get_structure(1))
+    pdbx.compress(file).write(stream)
+    return stream.getvalue()
+
+
+def test_binary_cif_as_biotite_packs_it(from_text, part, binary_cif):
+    (ours,), (clean,) = from_text(binary_cif), from_text(pdb_text(part[:300]))
+    assert_same_shape(ours, clean, 1e-3)
+    assert ours.atoms.name.tolist() == clean.atoms.name.tolist()
+
+
+@settings(max_examples=400, deadline=None, derandomize=True)
+@given(edits=st.lists(st.tuples(st.floats(0, 0.999), st.integers(0, 255)), max_size=4))
+def test_damaged_binary_cif_gives_chains_or_an_input_error(binary_cif, edits):
+    content = bytearray(binary_cif)
+    for place, byte in edits:
+        content[int(place * len(content))] = byte
+    try:
+        assert Structure("x", *parse(io.BytesIO(content))).chains(Selection())
+    except InputError as error:
+        assert "\n" not in str(error)

@@ -58,10 +58,10 @@ def command(
     exports = {name: given.pop(name) for name in ("figures", "report")}
     if any(exports.values()) and not out:
         raise click.UsageError("--figures and --report write files; add --out DIR")
-    settings = [
-        given.pop(name) for name in ("domains", "trajectory", "stride", "jobs", "scheduler")
-    ]
-    result, errors = find_motion(sources, *settings, Selection(**given))
+    settings = {
+        key: given.pop(key) for key in ("domains", "trajectory", "stride", "jobs", "scheduler")
+    }
+    result, errors = find_motion(sources, selection=Selection(**given), **settings)
     if out:
         with own_summary(Path(out)) as summary:
             folder = Path(out, *folder_names([result.chain.file], summary.path))

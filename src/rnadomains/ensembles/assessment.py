@@ -90,7 +90,8 @@ class _HeavyAtoms:
     """Without hydrogens and later alternative locations, under wwPDB's names."""
 
     def __init__(self, chain: Chain) -> None:
-        self.residue, self.xyz = np.arange(len(chain)), chain.coordinates
+        self.residue: Ints = np.arange(len(chain))
+        self.xyz = chain.coordinates
         self.name = np.array(chain.atoms_used, NAME)
         if chain.atoms is not None and chain.residue_of_atom is not None:
             names = for_each(chain.atoms.name, lambda own: _SYNONYMS.get(own, own).encode(), NAME)

@@ -31,7 +31,9 @@ class _Ensemble:
 
     def scatter(self, weights: Floats | Mask) -> Floats:
         """Each residue's variance when the conformations are fitted with these weights."""
-        fitted = best_fit(self.frames, self.first, weights * self.present)(self.frames)
+        fitted = best_fit(self.frames, self.first, np.multiply(weights, self.present, dtype=float))(
+            self.frames
+        )
         fitted *= self.present[..., None]
         count = self.present.sum(axis=0)
         squares = (

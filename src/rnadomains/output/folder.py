@@ -108,7 +108,8 @@ class ResultFolder:
         replaced = [entry for own in earlier for entry in own]
         kept = [entry for entry in self.entries if entry not in replaced]
         several_models = len({record["model"] for record in records}) > 1
-        lines, files, added = record_lines(self.path) if kept else {}, {}, list[Entry]()
+        lines = record_lines(self.path) if kept else {}
+        files, added = dict[str, bytes](), list[Entry]()
         taken = {entry["stem"].lower() for entry in kept}
         for result, record, identity, old in zip(results, records, identities, earlier):
             stem = next(

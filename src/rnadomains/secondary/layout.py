@@ -100,7 +100,7 @@ def _loop(arms: list[_Arm], start: int, stop: int, closed: bool) -> Places:
     for low, gap, (one, other) in zip(edges[::2], gaps, pairwise(angles)):
         along = np.arange(1, gap + 1) * (other - one + 2 * base) / (gap + 1)
         places[low - start :][:gap] = radius * np.exp(1j * (one - base + along))
-    return places + depth
+    return np.add(places, depth, dtype=complex)
 
 
 def _sides(arm: _Arm, depth: float) -> tuple[float, float]:

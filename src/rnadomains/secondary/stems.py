@@ -108,10 +108,10 @@ def _heaviest_uncrossed(stems: list[Stem]) -> set[Stem]:
 def dot_bracket(pairs: Ints, length: int) -> str:
     """Pseudoknots get [], then {}, <> and Aa to Zz."""
     marks = np.full(length, ord("."), np.uint8)
-    for opening, closing in _BRACKETS:
+    for brackets in _BRACKETS:
         if len(pairs):
             page = nested(pairs)
-            marks[pairs[page, 0]], marks[pairs[page, 1]] = ord(opening), ord(closing)
+            marks[pairs[page, 0]], marks[pairs[page, 1]] = brackets.encode()
             pairs = pairs[~page]
     return marks.tobytes().decode()
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.util import find_spec
 
 import gemmi
 
@@ -63,9 +64,11 @@ def parent_letter(name: str, molecule: str) -> str:
     """In upper case. The wwPDB's whole dictionary is slow to load, so it is the last resort."""
     if letter(name) != "x":
         return letter(name).upper()
-    from biotite.structure.info import one_letter_code
+    found = None
+    if name.isascii() and name.isalnum() and find_spec("biotite"):
+        from biotite.structure.info import one_letter_code
 
-    found = name.isascii() and name.isalnum() and one_letter_code(name)
+        found = one_letter_code(name)
     return found if found and len(found) == 1 else "N" if molecule == "rna" else "X"
 
 

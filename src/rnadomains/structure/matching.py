@@ -46,7 +46,9 @@ def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
     # Beside an unresolved stretch an alignment has equal choices, which the numbering settles.
     numbers = [_numbers(side.residues) for side in (one, other)]
     shifts = Counter((numbers[0][aligned[0]] - numbers[1][aligned[1]]).tolist()).most_common(1)
-    shifted = _by_names(numbers[0].tolist(), (numbers[1] + (shifts or [(0,)])[0][0]).tolist())
+    shifted = _by_names(
+        numbers[0].tolist(), (numbers[1] + (shifts[0][0] if shifts else 0)).tolist()
+    )
     in_order = (np.diff(shifted[1]) > 0).all()
     if in_order and score(shifted) >= score(aligned) - gaps:
         aligned, gaps = shifted, 0

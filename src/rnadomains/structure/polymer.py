@@ -31,7 +31,7 @@ def find_chains(residues: Residues, annotation: Annotation, molecule: str) -> di
         if molecule == "rna":
             parts = {s: rna for s, own in parts.items() if len(rna := evidence.rna(own, entity))}
         if len(parts) == 1:
-            chains[name] = evidence.with_listed(*parts.values(), entity)
+            chains[name] = evidence.with_listed(next(iter(parts.values())), entity)
         else:
             chains |= {name * (s in chains) + s or name: own for s, own in parts.items()}
     return {name: _in_chain_order(residues, own, kind) for name, own in chains.items()}

@@ -82,7 +82,13 @@ def _draw_secondary(
     )
     if lettered:
         axes.scatter(
-            *xy.T, (0.87 * unit) ** 2, "white", edgecolors=paints, linewidths=0.13 * unit, zorder=3
+            xy[:, 0],
+            xy[:, 1],
+            s=(0.87 * unit) ** 2,
+            c="white",
+            edgecolors=paints.tolist(),
+            linewidths=0.13 * unit,
+            zorder=3,
         )
         for (x, y), letter in zip(xy, result.chain.sequence):
             axes.text(x, y, letter, size=0.6 * unit, ha="center", va="center_baseline")

@@ -10,7 +10,7 @@ function line(pen, from, to, strokeStyle, lineWidth) {
   Object.assign(pen, { strokeStyle, lineWidth, lineCap: "round" });
   pen.beginPath();
   pen.moveTo(from[0], from[1]);
-  pen.lineTo(to[0], to[1]);
+  pen.lineTo(to[0] + 0.01, to[1]); // a line of no length, which is a dot, would not be drawn
   pen.stroke();
 }
 

@@ -18,8 +18,7 @@ class Blocks:
     edges: Ints  # block b holds residues edges[b] to edges[b + 1] − 1
     near: Floats  # contact weight between blocks
     far: Floats
-    stems: Floats  # base pairs between blocks
-    knots: Floats
+    knots: Floats  # pseudoknotted pairs between blocks
     moments: Floats  # per block: the sum of (1, x) ⊗ (1, x), flattened
 
     @classmethod
@@ -40,10 +39,7 @@ class Blocks:
             edges,
             body.near.matrix(block),
             far.matrix(block[bead_edges[:-1]]),
-            *(
-                Graph(count, *own.T).matrix(block)
-                for own in (body.nested_pairs, body.knotted_pairs)
-            ),
+            Graph(count, *body.knotted_pairs.T).matrix(block),
             np.add.reduceat((padded[:, :, None] * padded[:, None]).reshape(count, 16), edges[:-1]),
         )
 

@@ -67,7 +67,7 @@ class Body:
             np.bincount(one * count + (labels % count).take(other), graph.weight, len(self) * count)
             for one, other in ((graph.first, graph.second), (graph.second, graph.first))
         )
-        return (forward + backward).reshape(-1, count)
+        return np.add(forward, backward, dtype=float).reshape(-1, count)
 
 
 @shared

@@ -5,6 +5,7 @@ import heapq
 import numpy as np
 
 from ...arrays import LINKER, Ints, renumber
+from ..tools.contacts import Graph
 from ..tools.merging import merge_greedily
 from .blocks import Blocks, severed
 from .body import Body
@@ -61,7 +62,10 @@ def _halves(body: Body, least: int, volume: float) -> tuple[float, Ints] | None:
     length = edges - edges[:, None]
     share = np.append(0, blocks.near.sum(axis=1).cumsum())
     inner = share - share[:, None]
-    cost = severed(blocks.near + _PAIR_WEIGHT * (blocks.stems + blocks.knots))
+    stems = Graph(len(body), *body.nested_pairs.T).matrix(
+        np.repeat(range(len(edges) - 1), np.diff(edges))
+    )
+    cost = severed(blocks.near + _PAIR_WEIGHT * (stems + blocks.knots))
     gain = (inner * (share[-1] - inner) / max(volume, 1) - cost).round(6)
     gain[(length < least) | (len(body) - length < least)] = -np.inf
     for place in np.argsort(-gain, axis=None, kind="stable")[:8].tolist():

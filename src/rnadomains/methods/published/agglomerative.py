@@ -1,6 +1,7 @@
 """Agglomerative clustering of the points."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from ._cluster_count import CHOOSING_K, Counted, with_count
 
 LINEAR_MEMORY_LIMIT = 30_000
 MATRIX_LIMIT = 8_000
-_LINEAR_MEMORY = ("ward", "single")
+# fastcluster is not installed where it would need a compiler. SciPy then gives the same tree.
+_LINEAR_MEMORY = ("ward", "single") if find_spec("fastcluster") else ()
 _LINKAGES = ("ward", "complete", "average", "single")
 _REPORTED_MERGES = 20
 
@@ -61,6 +63,10 @@ def agglomerative(points: Points, parameters: Agglomerative) -> Outcome:
 @shared
 def merge_tree(points: Points, linkage: str) -> Floats:
     """SciPy's linkage matrix: a row (node, node, height, size) per merge."""
+    if not _LINEAR_MEMORY:
+        from scipy.cluster import hierarchy
+
+        return hierarchy.linkage(points.xyz, linkage)
     import fastcluster
 
     build = fastcluster.linkage_vector if linkage in _LINEAR_MEMORY else fastcluster.linkage

@@ -9,9 +9,10 @@ from ...text import decode
 from ..annotation import Annotation
 from ..atoms import Frame
 from ..compression import MAX_BYTES, unpacked
+from .binary_cif import read_binary_cif
 from .gro import OPENING as GRO
 from .gro import read_gro
-from .mmcif import read_binary_cif, read_mmcif
+from .mmcif import read_mmcif
 from .pdb import read_pdb
 
 _MMCIF = re.compile(rb"(?:\s|#[^\n]*\n)*+data_", re.IGNORECASE)

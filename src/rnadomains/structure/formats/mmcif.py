@@ -1,10 +1,11 @@
-"""mmCIF and BinaryCIF. Only the tables that we use are parsed, so a flaw in another is harmless."""
+"""mmCIF. Only the tables that we use are parsed, so a flaw in another is harmless."""
 
-import io
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import gemmi
 import numpy as np
@@ -17,7 +18,7 @@ from .fields import TRUNCATED, by_runs, floats, integers
 
 Columns = Callable[..., Names | None]  # the first of these columns that the atom table has
 
-_TABLES = (
+TABLES = (
     *("entity", "entity_poly", "entity_poly_seq", "pdbx_struct_mod_residue", "cell", "symmetry"),
     *("pdbx_struct_assembly", "pdbx_struct_assembly_gen", "pdbx_struct_oper_list"),
     *("ma_qa_metric", "ma_qa_metric_local"),
@@ -39,31 +40,8 @@ def read_mmcif(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Anno
         raise InputError(TRUNCATED)
     tags = [tag.partition(".")[2] for tag in opening[0].decode("latin-1").lower().split()]
     header = content[: opening.start()] + content[stop:]
-    parts = (_columns(tags, rows.column) for rows in chunks(content, start, stop, len(tags)))
-    return _read(_header_block(header), parts, first_only)
-
-
-def read_binary_cif(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Annotation]:
-    from biotite.structure.io.pdbx import BinaryCIFFile
-
-    block = gemmi.cif.Block("header")
-    try:
-        source = next(iter(BinaryCIFFile.read(io.BytesIO(content)).values()))
-        table = {key.lower(): column for key, column in source["atom_site"].items()}
-        columns = [column.as_array(str).astype(bytes) for column in table.values()]
-    except MemoryError:
-        raise
-    except Exception as error:  # the library raises all kinds on damaged input
-        raise InputError("the BinaryCIF file is truncated, damaged or has no atoms") from error
-    for name in filter(source.__contains__, _TABLES):
-        with suppress(Exception):
-            values = {
-                key: [None if v in (".", "?") else v for v in column.as_array(str).tolist()]
-                for key, column in source[name].items()
-            }
-            block.set_mmcif_category(f"_{name}.", values)
-    widened = [column.astype(f"S{max(8, column.itemsize)}") for column in columns]
-    return _read(block, [_columns(list(table), widened.__getitem__)], first_only)
+    parts = (first_column(tags, rows.column) for rows in chunks(content, start, stop, len(tags)))
+    return read_tables(_header_block(header), parts, first_only)
 
 
 def _end_of_rows(content: bytes, start: int) -> int:
@@ -78,7 +56,7 @@ def _end_of_rows(content: bytes, start: int) -> int:
     return stop
 
 
-def _columns(tags: list[str], column: Callable[[int], Names]) -> Columns:
+def first_column(tags: list[str], column: Callable[[int], Names]) -> Columns:
     def first_of(*names: str) -> Names | None:
         found, unknown = None, np.True_
         for name in filter(tags.__contains__, names):
@@ -96,7 +74,7 @@ def _columns(tags: list[str], column: Callable[[int], Names]) -> Columns:
 
 def _header_block(header: bytes) -> gemmi.cif.Block:
     block = gemmi.cif.Block("header")
-    for name in _TABLES:
+    for name in TABLES:
         tag = b"_%s." % name.encode()
         if (start := header.find(b"\n" + tag)) >= 0:
             end = re.compile(rb"\n(?!%s)(?:_|loop_|data_)" % tag).search(header, start)
@@ -108,7 +86,7 @@ def _header_block(header: bytes) -> gemmi.cif.Block:
     return block
 
 
-def _read(
+def read_tables(
     block: gemmi.cif.Block, parts: Iterable[Columns], first_only: bool
 ) -> tuple[dict[int, Frame], Annotation]:
     kinds = {
@@ -144,13 +122,13 @@ def _read(
 
 
 def _atoms(column: Columns, chain: Names | None) -> Atoms:
-    axes = [column(f"cartn_{axis}") for axis in "xyz"]
+    axes = [values for axis in "xyz" if (values := column(f"cartn_{axis}")) is not None]
     required = {
         "name": column("auth_atom_id", "label_atom_id"),
         "residue_name": column("auth_comp_id", "label_comp_id"),
         "number": column("auth_seq_id", "label_seq_id"),
     }
-    if any(axis is None for axis in axes):
+    if len(axes) < 3:
         raise InputError(_NO_ATOMS)
     for key, values in required.items():
         if values is None:
@@ -164,12 +142,14 @@ def _atoms(column: Columns, chain: Names | None) -> Atoms:
         "altloc": column("label_alt_id"),
         "element": column("type_symbol"),
     }
-    columns = required | {key: values for key, values in optional.items() if values is not None}
+    columns: dict[str, Any] = required | {
+        key: values for key, values in optional.items() if values is not None
+    }
     if (records := column("group_pdb")) is not None:
         columns["hetero"] = records.view(np.uint8)[:: records.itemsize] == ord("H")
     for key, name, default in (("occupancy", "occupancy", 1), ("b_factor", "b_iso_or_equiv", 0)):
         if (values := column(name)) is not None:
-            columns[key] = by_runs(values, lambda own, default=default: floats(own, default))
+            columns[key] = by_runs(values, partial(floats, default=default))
     columns["number"] = integers(columns["number"], _leading_number)
     return Atoms.of(**columns, position=np.column_stack([floats(axis) for axis in axes]))
 
