@@ -24,8 +24,8 @@ def labelled_chains():
 @cache
 def unlabelled_chains():
     """Chains that no default was tuned on."""
-    names = ("1x8w_four_copies_gaps.pdb", "5g2x_intron_rnp.cif", "7uin_rna_dna_protein.cif")
-    names += ("rosetta_casp16_413nt.pdb", "3j7a_ribosome_part.pdb", "4gxy_riboswitch.cif")
+    names = ("5g2x_intron_rnp.cif", "rosetta_casp16_413nt.pdb", "3j7a_ribosome_part.pdb")
+    names += ("1y26_free_adenine.pdb", "3ivk_negative_fab.pdb")
     return [rnadomains.read(DATA / "files" / name, chain="longest")[0] for name in names]
 
 
@@ -60,7 +60,7 @@ def write_joined(path, length, as_one_chain=True, chains=None):
     model.add_chain(gemmi.Chain("A"))
     for index, (chain, turn, shift) in enumerate(placements(chains or unlabelled_chains(), length)):
         text = CoordinateWriter(chain).mmcif("part", np.arange(length - number))
-        part = gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])[0]
+        part = gemmi.make_structure_from_block(gemmi.cif.read_string(text.decode())[0])[0]
         part.transform_pos_and_adp(
             gemmi.Transform(gemmi.Mat33(turn.as_matrix().tolist()), gemmi.Vec3(*shift))
         )
@@ -72,4 +72,27 @@ def write_joined(path, length, as_one_chain=True, chains=None):
             model[len(model) - 1].add_residue(residue)
     structure.add_model(model)
     structure.make_mmcif_document().write_file(str(path))
+    return path
+
+
+def bent(xyz, count, seed=0):
+    """Conformations in which the chain's second half swings about its middle, with some noise."""
+    random, middle = np.random.default_rng(seed), len(xyz) // 2
+    for angle in np.linspace(0, 0.5, count):
+        moved = xyz + random.normal(0, 0.3, xyz.shape)
+        turn = Rotation.from_rotvec([0, 0, angle])
+        moved[middle:] = turn.apply(moved[middle:] - xyz[middle]) + xyz[middle]
+        yield moved
+
+
+def write_trace(path, *frames):
+    """An mmCIF file of C3′ atoms, with a model for each frame."""
+    columns = "label_atom_id label_comp_id auth_asym_id auth_seq_id Cartn_x Cartn_y Cartn_z"
+    tags = (f"_atom_site.{name}\n" for name in (*columns.split(), "pdbx_PDB_model_num"))
+    rows = (
+        f'"C3\'" A A {number} {x:.3f} {y:.3f} {z:.3f} {model}\n'
+        for model, xyz in enumerate(frames, 1)
+        for number, (x, y, z) in enumerate(xyz, 1)
+    )
+    path.write_text("".join(["data_long\nloop_\n", *tags, *rows]))
     return path

@@ -2,6 +2,7 @@
 
 import timing  # isort: skip
 import itertools
+import shutil
 import sys
 import tempfile
 import threading
@@ -11,7 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
-from inputs import unlabelled_chains, write_joined
+import numpy as np
+from inputs import bent, unlabelled_chains, write_joined
 
 import rnadomains
 
@@ -30,9 +32,12 @@ def library(files, folder):
     chains = [rnadomains.read(file)[0] for file in files]
     results = [rnadomains.split(chain, "k-means", clusters=2) for chain in chains]
     measure("`read`", rnadomains.read, files)
-    measure("`split`", rnadomains.split, chains)
+    measure("`read` and `split`", lambda file: rnadomains.split(rnadomains.read(file)[0]), files)
+    measure("`assess`", lambda chain: rnadomains.assess(chain, chain), chains[:2])
+    frames = [np.array(list(bent(chain.coordinates, 20))) for chain in chains]
+    measure("`motion`, 20 conformations", rnadomains.motion, frames)
     measure("`save`", lambda result: rnadomains.save(result, folder / str(next(fresh))), results)
-    for kind in ("strip", "contacts", "components", "silhouette"):
+    for kind in ("strip", "contacts", "components", "silhouette", "secondary", "levels"):
         measure(
             f"`save_figure`, {kind}",
             lambda r, k=kind: rnadomains.save_figure(r, folder / "f.png", k),
@@ -55,6 +60,14 @@ def commands(files, folder):
             timing.run(timing.COMMAND, *call.split(), *out, file)
 
         measure(f"`rnadomains {call}`", work, files)
+    for call, count in (("assess", 2), ("motion", 3)):
+        measure(
+            f"`rnadomains {call}`, two files",
+            lambda file, call=call: timing.run(
+                timing.COMMAND, call, file, shutil.copy(file, folder / "copy.cif")
+            ),
+            files[:count],
+        )
 
 
 def web(files, client):

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import gemmi
-from inputs import DATA, unlabelled_chains, write_joined
+from inputs import DATA, joined, unlabelled_chains, write_joined
 
 import rnadomains
 
@@ -25,10 +25,26 @@ def start_up():
     return whole
 
 
+def small_chains():
+    files = sorted((DATA / "paired").glob("*.cif.gz"))
+    parse = timing.best_time(lambda: [gemmi.read_structure(str(file)) for file in files], 9)
+    whole = timing.best_time(lambda: list(rnadomains.split_many(files, jobs=1)), 9)
+    timing.row(
+        f"`split_many` on the {len(files)} small chains of `paired/`",
+        f"{whole:.2f} s, {whole / parse:.1f} × gemmi's parsing",
+    )
+
+
+def longest_chain():
+    xyz = joined(100_000)
+    seconds = timing.best_time(lambda: rnadomains.split(xyz).all_levels)
+    timing.row("`split` with every level on 100,000 points", f"{seconds:.1f} s")
+
+
 def batch(folder, start):
     models = [
         write_joined(folder / f"{i}.cif", 300, chains=[c])
-        for i, c in enumerate(unlabelled_chains()[1:5])
+        for i, c in enumerate(unlabelled_chains()[:4])
     ]
     for name, count in (("all", FILES), ("some", FILES // 10)):
         (folder / name).mkdir()
@@ -50,11 +66,11 @@ def batch(folder, start):
         )
         timing.row("The same, two processes", f"{two:.1f} s, {one / two:.2f} × the throughput")
     (_, few), (seconds, many) = (
-        command(name, "--out", folder / f"out_{name}") for name in ("some", "all")
+        command(name, "--out", folder / f"out_{name}", "--jobs", 1) for name in ("some", "all")
     )
     timing.row(
-        "The same with `--out`",
-        f"{seconds:.1f} s; the parent holds {many} MB ({few} MB for a tenth)",
+        "One process with `--out`",
+        f"{seconds:.1f} s, {seconds / one:.1f} × without; {many} MB ({few} MB for a tenth)",
     )
     timing.row(
         "A rerun with nothing to do", f"{command('all', '--out', folder / 'out_all')[0]:.1f} s"
@@ -76,6 +92,8 @@ def ribosome(folder, start):
 if __name__ == "__main__":
     timing.header("Job", "Cost")
     start_up()
+    small_chains()
+    longest_chain()
     start = timing.best_time(lambda: timing.run(timing.COMMAND, "split", "--help"))
     with tempfile.TemporaryDirectory() as scratch:
         ribosome(Path(scratch), start)

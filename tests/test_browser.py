@@ -132,7 +132,9 @@ def test_main_path_and_download(app, lobes, tmp_path):
 def test_main_path_and_report_in_firefox(playwright, server, lobes, tmp_path):
     program = installed("firefox-esr", "firefox")
     with playwright.firefox.launch(channel="moz-firefox", executable_path=program) as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        # A stock Firefox has no commands for emulating media.
+        media = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
+        page = browser.new_page(no_viewport=True, **dict.fromkeys(media, "null"))
         page.goto(server)
         main_path(page, lobes)
         rnadomains.save(rnadomains.split(rnadomains.read(lobes)[0]), tmp_path / "r", report=True)

@@ -74,3 +74,10 @@ def test_default_command_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "gemmi" in loaded
     assert not loaded & {"scipy", "igraph", "biotite", "matplotlib", "fastapi", "loky"}
+
+
+@pytest.mark.parametrize("call", ["split --method leiden", "compare"])
+def test_commands_that_use_igraph_do_not_load_matplotlib(call):
+    command = [sys.executable, "-X", "importtime", "-m", "rnadomains", *call.split(), "--example"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert " igraph.drawing" in log and " matplotlib." not in log

@@ -14,6 +14,7 @@ from types import SimpleNamespace
 import gemmi
 import numpy as np
 import pytest
+from biotite.structure.io.xtc import XTCFile
 from support import lobe, pdb_text, residue, serving
 
 import rnadomains
@@ -50,6 +51,14 @@ def desk(tmp_path, ribosomal, monkeypatch):
     ensemble.add_model(ensemble[0].clone())
     ensemble.renumber_models()
     ensemble.make_mmcif_document().write_file(str(tmp_path / "ensemble.cif"))
+    shutil.copy(tmp_path / "models" / "part1_model.cif", tmp_path / "native.cif")
+    (tmp_path / "predictions").mkdir()
+    shutil.copy(tmp_path / "ensemble.cif", tmp_path / "predictions")
+    start = gemmi.read_structure(str(tmp_path / "native.cif"))
+    start.write_pdb(str(tmp_path / "start.pdb"))
+    xyz, run = np.array([own.atom.pos.tolist() for own in start[0].all()]), XTCFile()
+    run.set_coord(np.array([xyz + step * (xyz[:, :1] > xyz[:, 0].mean()) for step in range(4)], "f"))
+    run.write(str(tmp_path / "run.xtc"))
     trace = (residue("ALA", i, at * 0.69, {"CA": (0, 0, 0)}) for i, at in enumerate(lobe(), 1))
     (tmp_path / "protein.pdb").write_text(pdb_text(*trace))
 
@@ -81,7 +90,7 @@ def run_command(line, stack, state):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     if line.startswith("python3 -m venv"):
         # .ci/run does the install itself. What follows it is the tests, or the example.
-        if (line := line.rpartition(".venv/bin/")[2]) == "pytest":
+        if (line := line.rpartition(".venv/bin/")[2]).startswith("pytest"):
             return
     elif line.startswith("rnadomains serve"):
         options = re.sub(r"--port \d+|#.*", "", line).replace("0.0.0.0", "127.0.0.1").split()[2:]
@@ -128,8 +137,8 @@ def test_printed_results_are_true(desk, cli):
     shown = re.search(
         r"```text\n(.*?)```", (ROOT / "docs" / "splitting.md").read_text(), re.DOTALL
     )[1]
-    assert all(line in printed for line in shown.splitlines()[2:])
-    assert f"# {rnadomains.split(rnadomains.read('rrna.cif')[0])}\n" in PAGES[0].read_text()
+    assert all(line in printed for line in shown.splitlines()[1:])
+    assert f"# {rnadomains.split(rnadomains.read('rrna.cif')[0]).at_level(2)}\n" in PAGES[0].read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

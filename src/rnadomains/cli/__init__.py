@@ -42,6 +42,7 @@ def rnadomains() -> None:
 def main() -> None:
     # Our matrices are small: BLAS threads only slow the start and compete with the pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["RNADOMAINS_COMMAND"] = "1"  # for the workers too: no user's code runs here
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..arrays import Ints
 from ..errors import InputError
 from ..structure import Chain, Selection, Structure
+from ..structure.chain import shown_id
 from ..structure.matching import Numbered, match_residues
 
 _ENOUGH = 0.9  # of the molecule; with less, its strands may be several chains
@@ -51,7 +52,9 @@ class Finder:
     def _in_any_chains(self, structure: Structure, selection: Selection) -> list[Copy]:
         chains, enough = structure.chains(selection), _ENOUGH * len(self.molecule.residues)
         if 1 < len(chains) <= _MOST_STRANDS and max(map(len, chains)) < enough:
-            orders = ("+".join(own) for own in permutations(chain.name or "_" for chain in chains))
+            orders = (
+                "+".join(own) for own in permutations(shown_id(chain.name) for chain in chains)
+            )
             joined = [structure.chains(replace(selection, chain=order))[0] for order in orders]
             with suppress(InputError):
                 best = max(self.matching(joined), key=lambda copy: len(copy.own))

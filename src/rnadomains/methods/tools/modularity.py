@@ -1,6 +1,8 @@
 """What the methods that maximise modularity on the contact graph have in common."""
 
+import os
 import random
+import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,9 +43,7 @@ class SeededModular(Modular):
 
 def igraph_communities(points: Points, p: SeededModular, detect: Callable[[Any], Any]) -> Outcome:
     """Run `detect` on the contact graph as an igraph.Graph, with the seed."""
-    import igraph
-
-    graph = contact_graph(points, p.cutoff)
+    igraph, graph = _import_igraph(), contact_graph(points, p.cutoff)
     with _IGRAPH_RANDOM:
         igraph.set_random_number_generator(random.Random(p.seed))
         try:
@@ -53,11 +53,24 @@ def igraph_communities(points: Points, p: SeededModular, detect: Callable[[Any],
     return Outcome(labels, {"modularity": graph.modularity(labels, p.resolution)})
 
 
+def _import_igraph() -> Any:
+    """It loads matplotlib if it can, for half a second. In a command nobody plots with igraph."""
+    hidden = (
+        "RNADOMAINS_COMMAND" in os.environ and not {"igraph", "matplotlib"} & sys.modules.keys()
+    )
+    if hidden:
+        sys.modules["matplotlib"] = None  # type: ignore[assignment]
+    try:
+        import igraph
+    finally:
+        if hidden:
+            del sys.modules["matplotlib"]
+    return igraph
+
+
 @shared
 def _as_igraph(points: Points, cutoff: float) -> Any:
-    import igraph
-
     graph = contact_graph(points, cutoff)
     # In a fixed order, so that turning the structure does not change the random choices.
     first, second = np.divmod(np.sort(graph.first * graph.size + graph.second), graph.size)
-    return igraph.Graph(graph.size, zip(first.tolist(), second.tolist()))
+    return _import_igraph().Graph(graph.size, zip(first.tolist(), second.tolist()))
