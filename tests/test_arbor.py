@@ -10,6 +10,7 @@ from support import LOBES, lobe, three_lobes
 
 from rnadomains import ParameterError, read, save, split
 from rnadomains.evaluation.metrics import iou
+from rnadomains.geometry import principal_variances
 from rnadomains.methods import DEFAULT
 from rnadomains.methods.arbor.model import WEIGHTS_FILE, Model, fitted
 
@@ -141,3 +142,9 @@ def test_the_script_reproduces_the_weights_and_cross_validates(data, repository)
     rna, protein = map(float, re.findall(r"(?m)^all \| arbor \| (\S+)", printed))
     assert (rna >= 0.765, protein >= 0.845) == (True, True)
     assert int(re.search(r"ssu, species left out: (\d+) of 42", printed)[1]) >= 40
+
+
+def test_principal_variances_are_the_eigenvalues():
+    spans = np.random.default_rng(0).normal(size=(200, 3, 3)) * [30, 5, 0]
+    matrices = np.vstack([spans @ spans.swapaxes(1, 2), [np.eye(3), np.zeros((3, 3))]])
+    assert principal_variances(matrices) == pytest.approx(np.linalg.eigvalsh(matrices), abs=1e-4)

@@ -57,7 +57,9 @@ def desk(tmp_path, ribosomal, monkeypatch):
     start = gemmi.read_structure(str(tmp_path / "native.cif"))
     start.write_pdb(str(tmp_path / "start.pdb"))
     xyz, run = np.array([own.atom.pos.tolist() for own in start[0].all()]), XTCFile()
-    run.set_coord(np.array([xyz + step * (xyz[:, :1] > xyz[:, 0].mean()) for step in range(4)], "f"))
+    run.set_coord(
+        np.array([xyz + step * (xyz[:, :1] > xyz[:, 0].mean()) for step in range(4)], "f")
+    )
     run.write(str(tmp_path / "run.xtc"))
     trace = (residue("ALA", i, at * 0.69, {"CA": (0, 0, 0)}) for i, at in enumerate(lobe(), 1))
     (tmp_path / "protein.pdb").write_text(pdb_text(*trace))
@@ -138,7 +140,10 @@ def test_printed_results_are_true(desk, cli):
         r"```text\n(.*?)```", (ROOT / "docs" / "splitting.md").read_text(), re.DOTALL
     )[1]
     assert all(line in printed for line in shown.splitlines()[1:])
-    assert f"# {rnadomains.split(rnadomains.read('rrna.cif')[0]).at_level(2)}\n" in PAGES[0].read_text()
+    assert (
+        f"# {rnadomains.split(rnadomains.read('rrna.cif')[0]).at_level(2)}\n"
+        in PAGES[0].read_text()
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -44,7 +44,9 @@ def test_install_has_example_weights_and_viewer(repository, tmp_path, source):
 
 def test_without_npm_all_but_the_viewer_installs(repository, tmp_path):
     clone, site = tmp_path / "clone", tmp_path / "site"
-    shutil.copytree(repository, clone, ignore=shutil.ignore_patterns(".*", "vendor", "node_modules"))
+    shutil.copytree(
+        repository, clone, ignore=shutil.ignore_patterns(".*", "vendor", "node_modules")
+    )
     offline = {"npm_config_offline": "true", "npm_config_cache": str(tmp_path / "npm")}
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, clone]
     subprocess.run(install, check=True, env=os.environ | offline)
@@ -52,7 +54,9 @@ def test_without_npm_all_but_the_viewer_installs(repository, tmp_path):
     def split(*options):
         command = [sys.executable, "-m", "rnadomains", "split", "--example", "--out", "o", *options]
         environment = os.environ | {"PYTHONPATH": str(site)}
-        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
 
     assert split().returncode == 0
     refused = split("--report")

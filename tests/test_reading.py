@@ -16,6 +16,7 @@ from rnadomains import InputError, read
 from rnadomains.export.coordinates import CoordinateWriter
 from rnadomains.structure import Selection, Structure
 from rnadomains.structure.formats import parse
+from rnadomains.structure.formats.fields import floats
 
 
 @pytest.fixture
@@ -278,3 +279,19 @@ def test_pdb_id_is_downloaded_once(lobes, tmp_path, monkeypatch):
     assert [file.name for file in (tmp_path / "cache").iterdir()] == ["1abc.cif.gz"]
     with pytest.raises(InputError, match="could not download"):
         read("3abc")
+
+
+@given(
+    st.lists(st.text("0123456789-. +e", max_size=8), max_size=3), st.integers(1, 4), st.booleans()
+)
+def test_columns_of_decimals_are_read_as_python_reads_them(odd, decimals, padded):
+    numbers = np.random.default_rng(0).uniform(-99, 999, 500)
+    column = [f"{number:{8 * padded}.{decimals}f}" for number in numbers] + odd
+
+    def value(text):
+        try:
+            return float(text)
+        except ValueError:
+            return np.nan
+
+    np.testing.assert_array_equal(floats(np.array(column, "S8")), list(map(value, column)))

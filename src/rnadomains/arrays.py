@@ -22,11 +22,11 @@ def runs(labels: NDArray[Any]) -> list[tuple[int, int]]:
 
 def renumber(labels: Ints) -> Ints:
     """Number domains from 0 in order of their first residue; linkers stay −1."""
-    numbered = np.full(len(labels), LINKER)
-    inside = labels >= 0
-    _, first, inverse = np.unique(labels[inside], return_index=True, return_inverse=True)
-    numbered[inside] = np.argsort(np.argsort(first))[inverse]
-    return numbered
+    spans = runs(labels)
+    number = {LINKER: LINKER}
+    starts = np.maximum(labels[[start for start, _ in spans]], LINKER).tolist()
+    numbered = [number.setdefault(label, len(number) - 1) for label in starts]
+    return np.array(numbered, int).repeat([stop - start for start, stop in spans])
 
 
 def labels_of(parts: list[Ints], size: int) -> Ints:

@@ -101,3 +101,14 @@ def principal_components(xyz: Floats) -> Floats:
     """The points in the plane of their two longest axes."""
     centred = xyz - xyz.mean(axis=0)
     return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :0:-1]
+
+
+def principal_variances(covariance: Floats) -> Floats:
+    """The eigenvalues of many symmetric 3 × 3 matrices, ascending, by Cardano's formula."""
+    a, d, e, _, b, f, _, _, c = covariance.reshape(-1, 9).T
+    mean = (a + b + c) / 3
+    a, b, c = a - mean, b - mean, c - mean
+    scale = np.sqrt((a * a + b * b + c * c) / 6 + (d * d + e * e + f * f) / 3)
+    determinant = a * (b * c - f * f) - d * (d * c - 2 * e * f) - b * e * e
+    angle = np.arccos((determinant / (2 * scale**3 + 1e-300)).clip(-1, 1)) / 3
+    return (mean + 2 * scale * np.cos(angle + np.array([[2], [4], [0]]) * np.pi / 3)).T

@@ -1,5 +1,6 @@
 """The command line: parse, call the library, show."""
 
+import gc
 import io
 import os
 import sys
@@ -43,6 +44,7 @@ def main() -> None:
     # Our matrices are small: BLAS threads only slow the start and compete with the pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ["RNADOMAINS_COMMAND"] = "1"  # for the workers too: no user's code runs here
+    gc.set_threshold(100_000)  # imports and records make many objects, and few cycles
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -60,14 +61,24 @@ class Body:
         """The contact weight between every two of the runs that these edges bound."""
         return self.near.matrix(np.repeat(np.arange(len(edges) - 1), np.diff(edges)))
 
-    def pull(self, labels: Ints) -> Floats:
-        """[residue, label]: the contact weight between them. Linkers have the last column."""
-        graph, count = self.near, int(labels.max()) + 2
-        forward, backward = (
-            np.bincount(one * count + (labels % count).take(other), graph.weight, len(self) * count)
-            for one, other in ((graph.first, graph.second), (graph.second, graph.first))
-        )
-        return np.add(forward, backward, dtype=float).reshape(-1, count)
+    @cached_property
+    def _neighbours(self) -> tuple[Ints, Ints, Floats]:
+        """Every contact from both ends, in order of the residue: its own, the other, the weight."""
+        graph = self.near
+        assert graph.weight is not None
+        own = np.concatenate([graph.first, graph.second])
+        order = np.argsort(own.astype(np.min_scalar_type(len(self))), kind="stable")
+        other = np.concatenate([graph.second, graph.first]).take(order)
+        return own.take(order), other, graph.weight.take(order, mode="wrap")
+
+    def pull(self, labels: Ints, stretch: slice, towards: int, against: int) -> Floats:
+        """For each residue of the stretch: its contact weight with one label, less the other's."""
+        own, other, weight = self._neighbours
+        edges = slice(*own.searchsorted((stretch.start, stretch.stop)))
+        touched = labels.take(other[edges])
+        signed = weight[edges] * np.subtract(touched == towards, touched == against, dtype=float)
+        size = stretch.stop - stretch.start
+        return np.bincount(own[edges] - stretch.start, signed, size).astype(float, copy=False)
 
 
 @shared

@@ -12,7 +12,7 @@ from math import log
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask
-from ...geometry import folded_radius, radius_of_gyration
+from ...geometry import folded_radius, principal_variances, radius_of_gyration
 from . import constants, features
 from .blocks import Blocks, severed
 from .body import Body
@@ -138,7 +138,7 @@ def _shapes(domains: Floats, blocks: Blocks, starts: Ints, molecule: str) -> fea
     far = np.add.reduceat(np.add.reduceat(blocks.far, starts), starts, axis=1)
     exposed = ((domains @ far) * (1 - domains)).sum(axis=1) / max(far.sum(), 1)
     length = int(blocks.edges[-1])
-    variances = np.abs(np.linalg.eigvalsh(covariance))
+    variances = np.abs(principal_variances(covariance))
     largeness = log(min(max(length, constants.LONG), constants.LARGEST) / constants.LONG)
     return features.Domains(
         sums[:, 0, 0] / length, variances, exposed, largeness * (molecule == "rna")

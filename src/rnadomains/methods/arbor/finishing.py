@@ -32,14 +32,15 @@ def sharpen(body: Body, labels: Ints) -> Ints:
     spans = runs(labels)
     if len(spans) == 1:
         return labels
-    pull, sharp = body.pull(labels), labels.copy()
+    sharp = labels.copy()
     for (start, middle), (_, stop) in zip(spans, spans[1:]):  # noqa: RUF007
         before, after = labels[start], labels[middle]
         low, high = (
             middle - min(constants.BLOCK, (middle - start) // 3),
             middle + min(constants.BLOCK, (stop - middle) // 3),
         )
-        gain = np.append(0, np.cumsum(pull[low:high, before] - pull[low:high, after]))
+        gain = np.zeros(high - low + 1)
+        body.pull(labels, slice(low, high), before, after).cumsum(out=gain[1:])
         best = low + int(gain.round(6).argmax())
         sharp[low:best], sharp[best:high] = before, after
     return sharp

@@ -1,5 +1,7 @@
 """Moving boundaries so that they do not run between the two strands of a helix."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ...arrays import LINKER, Ints
@@ -16,29 +18,43 @@ def keep_helices_whole(body: Body, labels: Ints) -> Ints:
     severed = np.flatnonzero(sides[:, 0] != sides[:, 1])
     if not len(severed):
         return labels
-    steps = np.diff(pairs[severed], axis=0) * (1, -1)
-    same_helix = ((steps > 0) & (steps <= constants.LEAST_LINKER)).all(axis=1)
-    same_helix &= (np.diff(sides[severed], axis=0) == 0).all(axis=1)
-    whole, pull = labels.copy(), body.pull(labels)
-    paired = np.bincount(pairs.ravel(), minlength=len(labels)) > 0
-    for own in np.split(pairs[severed], np.flatnonzero(~same_helix) + 1):
-        strands = [slice(own[0, 0], own[-1, 0] + 1), slice(own[-1, 1], own[0, 1] + 1)]
+    whole, paired = labels.copy(), np.bincount(pairs.ravel(), minlength=len(labels)) > 0
+    for own in _by_helix(pairs[severed].tolist(), sides[severed].tolist()):
+        strands = [slice(own[0][0], own[-1][0] + 1), slice(own[-1][1], own[0][1] + 1)]
         options = []
         for moved, kept in (strands, strands[::-1]):
-            label, old = whole[kept.start], whole[moved.start]
+            label, old = int(whole[kept.start]), int(whole[moved.start])
             if label != LINKER:
                 moved = _to_boundary(whole, paired, moved, label)
-                beside = whole[[max(moved.start - 1, 0), min(moved.stop, len(whole) - 1)]]
-                beside = beside[[moved.start > 0, moved.stop < len(whole)]]
-                added = int((beside != label).sum() - (beside != old).sum())
-                loss = pull[moved, old].sum() * (old != LINKER) - pull[moved, label].sum()
-                loss = np.inf if moved.start == 0 else round(float(loss), 6)  # the 5′ end stays
-                options.append((added, loss, moved.start, moved.stop, label))
+                beside = [
+                    int(whole[at]) for at in (moved.start - 1, moved.stop) if 0 <= at < len(whole)
+                ]
+                options.append((beside.count(old) - beside.count(label), moved, old, label))
         if options:
-            added, _, start, stop, label = min(options)
-            if added <= 0 or len(own) >= LEAST_STRAND or _is_in_stem(pairs, own):
-                whole[start:stop] = label
+            fewest = min(option[0] for option in options)
+            moves = [option[1:] for option in options if option[0] == fewest]
+            if fewest <= 0 or len(own) >= LEAST_STRAND or _is_in_stem(pairs, *own[0]):
+                if moves[1:]:
+                    moves.sort(key=lambda move: (_loss(body, labels, *move), move[0].start))
+                whole[moves[0][0]] = moves[0][2]
     return whole
+
+
+def _by_helix(pairs: list[list[int]], sides: list[list[int]]) -> list[list[list[int]]]:
+    """Runs of pairs that follow each other inwards, between the same two labels."""
+    helices = [[pairs[0]]]
+    for (outer, inner), (before, now) in zip(pairwise(pairs), pairwise(sides)):
+        steps = inner[0] - outer[0], outer[1] - inner[1]
+        if before != now or min(steps) <= 0 or max(steps) > constants.LEAST_LINKER:
+            helices.append([])
+        helices[-1].append(inner)
+    return helices
+
+
+def _loss(body: Body, labels: Ints, moved: slice, old: int, new: int) -> float:
+    """The contact weight that a move severs. The 5′ end stays, and linkers hold nothing."""
+    held = old if old != LINKER else LINKER - 1
+    return round(float(body.pull(labels, moved, held, new).sum()), 6) if moved.start else np.inf
 
 
 def _to_boundary(labels: Ints, paired: np.ndarray, strand: slice, label: int) -> slice:
@@ -56,7 +72,7 @@ def _to_boundary(labels: Ints, paired: np.ndarray, strand: slice, label: int) ->
     return slice(ends[0], ends[1] + 1)
 
 
-def _is_in_stem(pairs: Ints, own: Ints) -> bool:
-    """Whether these few pairs are part of a stem of three or more."""
-    diagonal = pairs[pairs.sum(axis=1) == own[0].sum(), 0]
-    return int((np.abs(diagonal - own[0, 0]) < LEAST_STRAND).sum()) >= LEAST_STRAND
+def _is_in_stem(pairs: Ints, one: int, two: int) -> bool:
+    """Whether this pair is part of a stem of three or more."""
+    diagonal = pairs[pairs.sum(axis=1) == one + two, 0]
+    return int((np.abs(diagonal - one) < LEAST_STRAND).sum()) >= LEAST_STRAND

@@ -22,6 +22,7 @@ from .model import Model
 from .units import at_loose_strands, at_tethers, far_apart
 
 _ALTERNATIVES = 3
+_UNLIKELY = 0.005  # only the first alternative may be less probable
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,8 @@ class Parser:
     ) -> list[tuple[Ints, float]]:
         found: list[tuple[Ints, float]] = []
         for probability, decision, partition in islice(_offers(decisions), 4 * _ALTERNATIVES):
+            if found and probability < _UNLIKELY:
+                break
             other = self.labels(decisions, (decision, partition))
             seen = [labels, *(taken for taken, _ in found)]
             if count in (None, other.max() + 1) and not any(_alike(other, one) for one in seen):

@@ -65,7 +65,7 @@ def _squared_distances(rows: Floats, centres: Floats) -> Floats:
     return (factors.reshape(-1, len(rows)) @ rows).reshape(*centres.shape[:2], -1)
 
 
-def _distribute(rows: Floats, count: int, starts: int, random: np.random.Generator) -> Floats:
+def _distribute(rows: Floats, count: int, starts: int, random: "np.random.Generator") -> Floats:
     """Greedy k-means++: each centre is the best of a few drawn by squared distance."""
     values, each = rows[:-2].T, np.arange(starts)
     chosen = [random.integers(len(values), size=starts)]
