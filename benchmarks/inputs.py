@@ -59,7 +59,7 @@ def write_joined(path, length, as_one_chain=True, chains=None):
     structure, model, number = gemmi.Structure(), gemmi.Model(1), 0
     model.add_chain(gemmi.Chain("A"))
     for index, (chain, turn, shift) in enumerate(placements(chains or unlabelled_chains(), length)):
-        text = CoordinateWriter(chain).mmcif("part", np.arange(length - number))
+        text = CoordinateWriter(chain).mmcif("part", np.arange(len(chain))[: length - number])
         part = gemmi.make_structure_from_block(gemmi.cif.read_string(text.decode())[0])[0]
         part.transform_pos_and_adp(
             gemmi.Transform(gemmi.Mat33(turn.as_matrix().tolist()), gemmi.Vec3(*shift))

@@ -9,6 +9,8 @@ from .errors import InputError
 
 _MAX_CANDIDATE_PAIRS = 100_000_000
 _BLOCK = 1 << 16  # values per temporary array, so that it stays in the processor's cache
+_FEW = 160  # points, whose whole table of distances costs less than sorting them
+_UPPER = ~np.tri(_FEW, dtype=bool)
 
 
 def close_pairs(xyz: Floats, radius: float) -> tuple[Ints, Ints, Floats]:
@@ -19,9 +21,11 @@ def close_pairs(xyz: Floats, radius: float) -> tuple[Ints, Ints, Floats]:
     time of a whole command.
     """
     count = len(xyz)
-    if count < 2:
-        return np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)
     x, y, z = np.ascontiguousarray(xyz.T)
+    if count <= _FEW:
+        table = (x - x[:, None]) ** 2 + (y - y[:, None]) ** 2 + (z - z[:, None]) ** 2
+        cells = np.flatnonzero((table <= radius * radius) & _UPPER[:count, :count])
+        return *np.divmod(cells, max(count, 1)), table.take(cells).astype(float, copy=False)
     extent = float(np.ptp(x) + np.ptp(y) + np.ptp(z))
     # The floor keeps the sort key exact enough when the radius is tiny beside the structure.
     reach = max(radius * 1.0001, extent / 4096, 1e-9)

@@ -35,7 +35,7 @@ def moving_parts(
             "copies, or a --trajectory"
         )
     present = ~np.isnan(frames[..., 0])
-    shared = present[0] & (present[1:].mean(axis=0) >= 0.5)
+    shared = present[0] & (2 * present[1:].sum(axis=0, dtype=np.int32) >= len(frames) - 1)
     if shared.sum() < 3:
         raise InputError("the conformations share too few residues")
     common = frames if shared.all() else frames[:, shared]
@@ -83,10 +83,11 @@ def _fits(frames: Floats, parts: Ints) -> tuple[list[Move], Floats, Floats]:
     for chunk in np.array_split(frames, -(-frames[..., 0].size // _POINTS_AT_ONCE)):
         xyz = chunk.astype(float).reshape(len(chunk), -1)
         xyz -= np.tile(origin, len(first))
-        present = ~np.isnan(xyz[:, ::3])
-        if not present.all():
+        fixed = np.tile(weighted.sum(axis=1), (len(chunk), 1))
+        if np.isnan(xyz[:, ::3].sum()):
+            fixed = ~np.isnan(xyz[:, ::3]) @ weighted.T
             np.nan_to_num(xyz, copy=False)
-        fixed = (present @ weighted.T).reshape(len(chunk), -1, 5)
+        fixed = fixed.reshape(len(chunk), -1, 5)
         mixed = (weighted @ xyz.reshape(len(chunk), -1, 3)).reshape(len(chunk), -1, 5, 3)
         size = np.maximum(fixed[..., 3], 1)
         centre, target = mixed[:, :, 3] / size[..., None], fixed[..., :3] / size[..., None]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, renumber
 from ..errors import ParameterError
+from ..geometry import lengths
 from ..segmentation.tidy import tidy
 from .superposition import best_fit
 
@@ -26,20 +27,19 @@ _LEAST_SHARE = 0.02  # and of all of it
 
 class _Ensemble:
     def __init__(self, frames: Floats) -> None:
-        self.present = ~np.isnan(frames[..., 0])
-        self.frames, self.first = np.nan_to_num(frames).astype(float), frames[0].astype(float)
+        self.present, self.first = 1.0 - np.isnan(frames[..., 0]), frames[0].astype(float)
+        self.count = self.present.sum(axis=0)
+        # (conformations, 3, residues): NumPy is slow along a last axis of three.
+        self.axes = np.ascontiguousarray(np.nan_to_num(frames).swapaxes(1, 2), float)
 
     def scatter(self, weights: Floats | Mask) -> Floats:
         """Each residue's variance when the conformations are fitted with these weights."""
-        fitted = best_fit(self.frames, self.first, np.multiply(weights, self.present, dtype=float))(
-            self.frames
-        )
-        fitted *= self.present[..., None]
-        count = self.present.sum(axis=0)
-        squares = (
-            np.einsum("fnk,fnk->n", fitted, fitted) - (fitted.sum(axis=0) ** 2).sum(axis=1) / count
-        )
-        return np.maximum(squares, 0) / np.maximum(count - 1, 1)
+        move = best_fit(self.axes.swapaxes(1, 2), self.first, weights * self.present)
+        fitted = move.rotation.swapaxes(1, 2) @ self.axes
+        fitted += move.shift[..., None] * self.present[:, None]
+        squares = np.einsum("fkn,fkn->n", fitted, fitted)
+        squares -= (fitted.sum(axis=0) ** 2).sum(axis=0) / self.count
+        return np.maximum(squares, 0) / np.maximum(self.count - 1, 1)
 
     def carried(self, part: Mask, before: Floats | None = None) -> Floats:
         """The scatter after a fit on the part in which its loose residues count for little."""
@@ -87,7 +87,7 @@ def telling_frames(frames: Floats, count: int) -> Ints:
     if len(frames) <= count:
         return np.arange(len(frames))
     ends = np.random.default_rng(0).integers(frames.shape[1], size=(2, 60))
-    shapes = np.linalg.norm(frames[:, ends[0]] - frames[:, ends[1]], axis=2)
+    shapes = lengths(frames.take(ends[0], axis=1) - frames.take(ends[1], axis=1))
     shapes = np.where(np.isnan(shapes), shapes[0], shapes)
     # Half are evenly spaced, so that oddities do not crowd out what is usual.
     taken, squares = (

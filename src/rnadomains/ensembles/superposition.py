@@ -44,8 +44,8 @@ def best_fit(mobile: Floats, fixed: Floats, weights: Floats | None = None) -> Mo
     weights = np.ones(len(fixed)) if weights is None else weights
     share = (weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-12))[..., None, :]
     centre, target = share @ mobile, share @ fixed
-    centred = (fixed - target) * np.swapaxes(share, -1, -2)
-    rotation = rotations(np.swapaxes(mobile, -1, -2) @ centred)
+    products = (np.swapaxes(mobile, -1, -2) * share) @ fixed
+    rotation = rotations(products - np.swapaxes(centre, -1, -2) * target)
     return Move(rotation, (target - centre @ rotation)[..., 0, :])
 
 
