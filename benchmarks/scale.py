@@ -31,7 +31,7 @@ CASES = [
 
 def report(name, size, *arguments, command="split"):
     seconds, peak, message = timing.measure(timing.COMMAND, command, *arguments, limit=CAP)
-    timing.row(name, size, seconds, peak, "refused" if message else "done")
+    timing.row(name, size, seconds, peak, "refused" if message.startswith("error") else "done")
     if message:
         print(message, file=sys.stderr)
 

@@ -1,10 +1,13 @@
 """Figures of the secondary structure."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
+from ...arrays import Floats
 from ...errors import InputError
 from ...segmentation import Segmentation
 from ...segmentation.palette import SEVERED_COLOUR, colour
@@ -69,17 +72,12 @@ def _draw_secondary(
         (~d.is_nested & ~severed, "#999999", "--", 0.4),
         (severed, SEVERED_COLOUR, "-", min(0.6, 0.12 * unit)),
     ):
-        axes.add_collection(
-            LineCollection(
-                list(xy[d.pairs[own]]), colors=ink, linestyles=style, linewidths=thickness
-            )
-        )
+        _lines(axes, xy[d.pairs[own]], color=ink, linestyle=style, linewidth=thickness)
     steps, paints = np.flatnonzero(d.joined), np.array([colour(label) for label in labels.tolist()])
-    backbone = list(xy[np.column_stack([steps, steps + 1])])
     thickness = max((0.15 if lettered else 0.7) * unit, 0.8)
-    axes.add_collection(
-        LineCollection(backbone, colors=paints[steps], linewidths=thickness, capstyle="round")
-    )
+    for paint in dict.fromkeys(paints.tolist()):
+        links = steps[paints[steps] == paint, None] + np.arange(2)
+        _lines(axes, xy[links], color=paint, linewidth=thickness, solid_capstyle="round")
     if lettered:
         axes.scatter(
             xy[:, 0],
@@ -102,3 +100,9 @@ def _draw_secondary(
         aspect="equal",
     )
     axes.set_axis_off()
+
+
+def _lines(axes: Axes, segments: Floats, **style: Any) -> None:
+    """As one path with gaps: a collection is written to PDF and SVG segment by segment."""
+    gaps = np.full((len(segments), 1, 2), np.nan)
+    axes.add_line(Line2D(*np.hstack([segments, gaps]).reshape(-1, 2).T, **style))
