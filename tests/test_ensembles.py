@@ -251,3 +251,10 @@ def test_motion_is_an_ordinary_result_and_a_bad_input_fails_alone(cli, central, 
     )
     with pytest.raises(InputError, match="two or more"):
         motion(central)
+
+
+def test_trajectory_among_the_inputs(data):
+    start, run = data / "motion" / "riboswitch.pdb", data / "motion" / "riboswitch.xtc"
+    assert motion([start, run]).details == motion(start, trajectory=run).details
+    with pytest.raises(ValueError, match="needs one structure file"):
+        motion(run)

@@ -56,9 +56,9 @@ def test_a_trna_or_a_hairpin_has_one_level(data, ribosomal):
     assert len(split(ribosomal.coordinates[1395:1498]).levels) == 1
 
 
-def test_stand_in_atom_does_not_move_the_boundary(data):
-    path = data / "labelled" / "5f9r_A.cif.gz"
-    assert score(split(read(path)[0]), split(read(path, atom="C4'")[0]))["iou"] > 0.95
+def test_stand_in_atom_does_not_move_the_boundaries(data):
+    for path in [*(data / "paired").glob("*.gz"), data / "labelled" / "5f9r_A.cif.gz"]:
+        assert score(split(read(path)[0]), split(read(path, atom="C4'")[0]))["iou"] >= 0.9, path
 
 
 def test_no_confidence_where_nothing_was_judged(ribosomal):

@@ -27,6 +27,8 @@ class Facts(Protocol):
     @property
     def atom(self) -> str | None: ...
     @property
+    def atoms_used(self) -> list[str]: ...
+    @property
     def sequence(self) -> str: ...
     @property
     def breaks(self) -> list[int]: ...
@@ -56,6 +58,10 @@ class Points:
     @cached_property
     def sequence(self) -> str:
         return "".join(compress(self._chain.sequence, self._seen.tolist()))
+
+    @cached_property
+    def atoms_used(self) -> list[str]:
+        return list(compress(self._chain.atoms_used, self._seen.tolist()))
 
     @cached_property
     def joined(self) -> Mask:

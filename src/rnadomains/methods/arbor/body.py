@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -85,6 +86,9 @@ class Body:
 def whole_body(points: Points) -> Body:
     """Averaging along the backbone takes out coordinate noise and some of the helical twist."""
     xyz = points.xyz * constants.SCALE[points.molecule]
+    if not constants.TO_C3.keys().isdisjoint(atoms := points.atoms_used):
+        along = [constants.TO_C3.get(own, 0) * (own == after) for own, after in pairwise(atoms)]
+        xyz[:-1] += (xyz[1:] - xyz[:-1]) * (points.joined * along)[:, None]
     # A bond that poor geometry has stretched is no gap.
     share = (points.joined | (lengths(xyz[1:] - xyz[:-1]) < constants.STEP))[:, None] / 4
     for _ in range(constants.SMOOTHING_PASSES):

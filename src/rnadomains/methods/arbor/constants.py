@@ -6,6 +6,7 @@ Distances are for RNA, in Å.
 
 # The body
 SCALE = {"rna": 1.0, "protein": 2.0}  # a protein is enlarged until its packing looks alike
+TO_C3 = {"C4'": 0.215, "P": 0.72}  # C3′ lies this share of the way to the next such atom
 SMOOTHING_PASSES = 4
 STEP = 12.0  # residues that follow each other this closely are smoothed together
 NEAR, FAR = (16.0, 2.0), (36.0, 5.0)  # midpoint and softness of the two kinds of contact
