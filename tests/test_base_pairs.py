@@ -85,7 +85,7 @@ def test_viennarna_reads_the_dot_bracket(pairs):
 
 
 def test_nothing_overlaps_in_the_drawing(ribosomal):
-    places = layout(ribosomal.base_pairs, len(ribosomal))
+    places = layout(ribosomal.base_pairs[nested(ribosomal.base_pairs)], len(ribosomal))
     xy = np.column_stack([places.real, places.imag])
     assert not cKDTree(xy).query_pairs(0.6)
     assert np.ptp(xy, axis=0).max() < 400

@@ -107,11 +107,12 @@ def _structure_files(
             write = writer.mmcif if form == "cif" else writer.pdb
             files[f"{own}.{form}"] = write(own, domain.positions, carried)
     # Mol* in a browser cannot follow a link to a file on disk, but opens this archive.
+    # Deflating it would take a third as long as the split.
     packed = {
         "index.mvsj": encode(scripts.molviewspec(scenes=True)),
         f"{name}.cif": files[f"{name}.cif"],
     }
-    return files | {f"{name}.mvsx": zipped(packed)}
+    return files | {f"{name}.mvsx": zipped(packed, zipfile.ZIP_STORED)}
 
 
 def _sequence_files(
@@ -136,9 +137,9 @@ def encode(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
+def zipped(files: Mapping[str, bytes], packing: int = zipfile.ZIP_DEFLATED) -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as target:
         for name, content in files.items():  # a fixed date, so that reruns give the same bytes
-            target.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            target.writestr(zipfile.ZipInfo(name), content, packing, compresslevel=1)
     return archive.getvalue()

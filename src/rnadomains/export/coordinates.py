@@ -33,6 +33,7 @@ class CoordinateWriter:
             raise OutputError("bare coordinates have no atoms to write; split a structure file")
         self.chain, self.atoms, self.residue_of_atom = chain, chain.atoms, chain.residue_of_atom
         self.title, self._first = title, self.atoms[chain.first_atoms]
+        self._chain_cells = _words(self._first.chain, "A")
 
     @cached_property
     def _cells(self) -> tuple[Cells, Cells]:
@@ -47,10 +48,12 @@ class CoordinateWriter:
         first, rows = self._first[chosen], np.flatnonzero(chosen.take(self.residue_of_atom))
         entity = np.cumsum(np.append(True, first.chain[1:] != first.chain[:-1]))
         places = np.arange(1, len(first) + 1) - np.searchsorted(entity, entity)
-        labels = np.hstack([_words(first.chain, "A"), _numbers(entity), _numbers(places)])
-        before, after = (cells.take(rows, axis=0) for cells in self._cells)
+        labels = np.hstack([self._chain_cells[chosen], _numbers(entity), _numbers(places)])
+        before, after = (
+            own if positions is None else own.take(rows, axis=0) for own in self._cells
+        )
         labels = labels.take((chosen.cumsum() - 1).take(self.residue_of_atom[rows]), axis=0)
-        table = np.hstack([before, labels, after]).tobytes()
+        tables = [np.hstack([before, labels, after]).data]
         header = self._header(name, first, entity, bool(ligands))
         if ligands:
             every = np.arange(len(ligands))
@@ -58,8 +61,8 @@ class CoordinateWriter:
                 ligands, ligands, every, len(self.atoms) + 1, self.chain.model
             )
             own = _constant(f" . {entity[-1] + 1} .", len(ligands))
-            table += np.hstack([before, own, after]).tobytes()
-        return header.encode(errors="backslashreplace") + table + b"#\n"
+            tables.append(np.hstack([before, own, after]).data)
+        return b"".join([header.encode(errors="backslashreplace"), *tables, b"#\n"])
 
     def _header(self, name: str, first: Atoms, entity: Ints, ligands: bool) -> str:
         molecule, names = self.chain.molecule, text(first.residue_name)
@@ -73,8 +76,8 @@ class CoordinateWriter:
             + " ".join(
                 gemmi.cif.quote(value)
                 for value in (
-                    "".join(spelled[own] for own in names[start:stop]),
-                    "".join(letter(own).upper() for own in names[start:stop]),
+                    "".join([spelled[own] for own in names[start:stop]]),
+                    "".join(map(letter, names[start:stop])).upper(),
                     first.chain[start].decode("latin-1"),
                 )
             )
@@ -196,8 +199,11 @@ def _words(names: Names, blank: str) -> Cells:
 
 def _numbers(values: Floats | Ints, decimals: int = 0) -> Cells:
     """Right-aligned, each after a blank."""
-    scaled = np.rint(np.nan_to_num(values.astype(float)).clip(-1e12, 1e12) * 10**decimals)
-    whole, part = np.divmod(np.abs(scaled).astype(np.int64), 10**decimals)
+    scaled = values
+    if decimals:
+        scaled = np.rint(np.nan_to_num(values.astype(float)).clip(-1e12, 1e12) * 10**decimals)
+    size = np.abs(scaled).astype(np.int64)
+    whole = size // 10**decimals
     largest, negative = int(whole.max()), scaled < 0
     width = len(str(largest)) + 1 + bool(negative.any())
     if largest < 10_000:
@@ -206,7 +212,7 @@ def _numbers(values: Floats | Ints, decimals: int = 0) -> Cells:
         cells = _spelled(whole, negative, width)
     if not decimals:
         return cells
-    return np.hstack([cells, _fractions(decimals).take(part, axis=0)])
+    return np.hstack([cells, _fractions(decimals).take(size - whole * 10**decimals, axis=0)])
 
 
 def _spelled(whole: Ints, negative: NDArray[np.bool_], width: int) -> Cells:

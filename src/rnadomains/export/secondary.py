@@ -1,11 +1,12 @@
 """The secondary structure as a picture, coloured by domain."""
 
 from dataclasses import dataclass
+from functools import cache
 from html import escape
 
 import numpy as np
 
-from ..arrays import Ints, Mask, runs
+from ..arrays import Floats, Ints, Mask, runs
 from ..secondary.layout import Places, layout
 from ..secondary.stems import nested, pairs_within
 from ..segmentation import Segmentation
@@ -34,19 +35,20 @@ class Drawing:
     def of(cls, chain: Chain, positions: Ints | None = None) -> "Drawing":
         positions = np.arange(len(chain)) if positions is None else positions
         pairs = pairs_within(chain.base_pairs, positions, len(chain))
-        places = layout(pairs, len(positions)).conj()
+        is_nested = nested(pairs)
+        places = layout(pairs[is_nested], len(positions)).conj()
         # Turned so that it lies along its longest axis.
         places *= np.exp(-0.5j * np.angle((places**2).sum()))
         extent = max(np.ptp(places.real), np.ptp(places.imag), 20)
         joined = np.diff(positions) == 1
-        joined[np.isin(positions[1:], chain.breaks)] = False
+        joined &= np.bincount(np.array(chain.breaks, int), minlength=len(chain))[positions[1:]] == 0
         step = next(s for s in (10, 20, 50, 100, 200, 500, 1000) if len(positions) <= 30 * s)
         round_ones = (
             i for i, p in enumerate(positions.tolist()) if _is_round(chain.residues[p], step)
         )
         numbered = np.array(sorted({0, *round_ones, len(positions) - 1}))
         spots = _free_spots(places, numbered, max(1.7, extent / 45))
-        return cls(positions, places, pairs, nested(pairs), joined, numbered, spots, extent)
+        return cls(positions, places, pairs, is_nested, joined, numbered, spots, extent)
 
 
 def _is_round(name: str, step: int) -> bool:
@@ -65,6 +67,15 @@ def _free_spots(places: Places, numbered: Ints, reach: float) -> Places:
     return spots[np.arange(len(spots)), room.argmax(axis=1)]
 
 
+def _pixels(values: Floats) -> list[str]:
+    return list(map(_tenths, np.rint(10 * values).astype(int).tolist()))
+
+
+@cache
+def _tenths(count: int) -> str:
+    return str(count / 10)
+
+
 def secondary_svg(result: Segmentation, drawing: Drawing, title: str) -> str:
     d, labels = drawing, result.labels[drawing.positions]
     every = np.append(d.places, d.number_places)
@@ -74,8 +85,9 @@ def secondary_svg(result: Segmentation, drawing: Drawing, title: str) -> str:
         56 - scale * every.imag.min(),
     )
     bottom = 84 + scale * np.ptp(every.imag)
-    at = (d.places * scale + shift).round(1)
-    points = [f"{x},{y}" for x, y in zip(at.real.tolist(), at.imag.tolist())]
+    at = d.places * scale + shift
+    xs = _pixels(at.real)
+    points = list(map(",".join, zip(xs, _pixels(at.imag))))
 
     def lines(pairs: Ints, style: str) -> str:
         path = "".join(f"M{points[i]}L{points[j]}" for i, j in pairs.tolist())
@@ -109,13 +121,12 @@ def secondary_svg(result: Segmentation, drawing: Drawing, title: str) -> str:
     if lettered and sequence.strip("N"):
         letters = (
             f'<text x="{x}" y="{y}">{sequence[p]}</text>'
-            for x, y, p in zip(
-                at.real.tolist(), (at.imag + 0.22 * scale).round(1).tolist(), d.positions.tolist()
-            )
+            for x, y, p in zip(xs, _pixels(at.imag + 0.22 * scale), d.positions.tolist())
         )
         texts.append(f'<g font-size="{0.62 * scale:.1f}">{"".join(letters)}</g>')
-    for index, spot in zip(d.numbered.tolist(), (d.number_places * scale + shift).tolist()):
-        near, far = (at[index] + (spot - at[index]) * share for share in (0.3, 0.6))
+    spots = (d.number_places * scale + shift).tolist()
+    for index, own, spot in zip(d.numbered.tolist(), at[d.numbered].tolist(), spots):
+        near, far = own + (spot - own) * 0.3, own + (spot - own) * 0.6
         parts.append(
             f'<path d="M{near.real:.1f},{near.imag:.1f}L{far.real:.1f},{far.imag:.1f}" '
             'stroke="#555" stroke-width="0.6"/>'

@@ -14,7 +14,7 @@ from ..records import Failure
 from .folder import ResultFolder
 
 SUMMARY_FILE = "summary.tsv"
-_WORK_PER_WRITE = 20  # so that rewriting the table takes a twentieth of a run at most
+_WORK_PER_WRITE = 50  # so that rewriting the table takes a fiftieth of a run at most
 _OPEN: dict[Path, "Summary"] = {}
 
 

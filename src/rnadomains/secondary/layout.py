@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Ints
-from .stems import nested
 from .tree import Branch, branches_of
 
 Places = NDArray[np.complex128]
@@ -29,7 +28,8 @@ class _Arm(NamedTuple):
 
 
 def layout(pairs: Ints, length: int) -> Places:
-    arms = [_arm(branch) for branch in branches_of(pairs[nested(pairs)])]
+    """`pairs` must be nested."""
+    arms = [_arm(branch) for branch in branches_of(pairs)]
     places = _loop(arms, 0, length, closed=False) * 1j
     return places - places.mean()
 

@@ -31,8 +31,8 @@ def text(names: Names) -> list[str]:
 def for_each(names: Names, function: Callable[[str], Any], kind: Any = None) -> NDArray[Any]:
     """`function` of every name, called once for each distinct one."""
     keys = names.view(f"u{names.itemsize}")
-    distinct = np.array(sorted(set(keys.tolist()))) if len(keys) < 500 else np.unique(keys)
-    distinct = distinct.astype(keys.dtype)
+    ordered = np.sort(keys, kind="stable" if keys.itemsize < 4 else None)
+    distinct = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
     values = np.array([function(name) for name in text(distinct.view(names.dtype))], kind)
     return values[distinct.searchsorted(keys)]
 
