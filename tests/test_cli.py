@@ -81,3 +81,13 @@ def test_commands_that_use_igraph_do_not_load_matplotlib(call):
     command = [sys.executable, "-X", "importtime", "-m", "rnadomains", *call.split(), "--example"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert " igraph.drawing" in log and " matplotlib." not in log
+
+
+def test_second_chain_option_and_trajectory_are_not_passed_over(cli, lobes):
+    assert "give it once" in cli("split", lobes, "--chain", "A", "--chain", "B")[2]
+    assert "rnadomains motion" in cli("split", "run.xtc")[2]
+
+
+def test_second_set_of_ranges_says_where_it_went(cli, lobes):
+    cli("split", lobes, "--ranges", "1-40", "--out", "o")
+    assert "lobes_A_edited*" in cli("split", lobes, "--ranges", "1-50", "--out", "o")[2]

@@ -258,3 +258,15 @@ def test_trajectory_among_the_inputs(data):
     assert motion([start, run]).details == motion(start, trajectory=run).details
     with pytest.raises(ValueError, match="needs one structure file"):
         motion(run)
+
+
+@pytest.mark.parametrize(
+    ("file", "chain"), [("strands/1m5k.cif.gz", "A+B"), ("motion/2oiu_two_conformers.cif.gz", "Q")]
+)
+def test_one_of_several_copies_in_a_file(data, file, chain):
+    (model,) = assess(data / file, data / file, chain=chain)["models"]
+    assert (model["chain"], model["rmsd"], model["tm_score"]) == (chain, 0, 1)
+    moving = motion(data / file, chain=chain)
+    assert (moving.chain.name, moving.details["conformations"]) == (chain, 2)
+    with pytest.raises(ValueError, match="stride 2 leaves one"):
+        motion(data / file, chain=chain, stride=2)

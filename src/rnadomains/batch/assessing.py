@@ -9,6 +9,7 @@ from typing import Any
 
 from ..ensembles.assessment import AssessedModel, Assessment, Reference, check_reference
 from ..ensembles.copies import Copy, Finder
+from ..ensembles.superposition import best_fit, rmsd
 from ..errors import InputError, about
 from ..export.superposed import assessment_files, assessment_name
 from ..output.saving import save_files
@@ -102,11 +103,17 @@ def ranked(judge: Reference, models: list[AssessedModel], errors: list[Failure])
 
 
 def best_copies(judge: Reference, structure: Structure) -> Iterator[Copy]:
-    """In each model, the chain that has most of the reference."""
+    """In each model, the copy that fits best, of those that have about the most residues."""
+
+    def misfit(copy: Copy) -> float:
+        own, theirs = copy.chain.coordinates[copy.own], judge.chain.coordinates[copy.theirs]
+        return rmsd(best_fit(own, theirs)(own), theirs)
+
     for copies in Finder(judge.chain).by_model(
         structure, Selection(None, None, judge.chain.molecule)
     ):
-        yield max(copies, key=lambda copy: len(copy.own))
+        most = max(len(copy.own) for copy in copies)
+        yield min((copy for copy in copies if len(copy.own) >= 0.9 * most), key=misfit)
 
 
 def _assessed(judge: Reference, path: Path, name: str) -> list[AssessedModel]:

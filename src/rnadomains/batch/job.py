@@ -29,6 +29,7 @@ class FileResult:
     errors: list[str] = field(default_factory=list)
     folder: Path | None = None
     reused: bool = False  # read back from an earlier run's output
+    written: list[str] = field(default_factory=list)  # the names of the files, in `folder`
 
     @property
     def failures(self) -> list[Failure]:
@@ -71,8 +72,8 @@ class Job:
             return item, None
         sources = [source_id(source, folder.path.parent, self.directory)] * len(results)
         run = replace(run, errors=item.failures)
-        change, _ = folder.stage(results, item.results, sources, self.options, run)
-        return replace(item, folder=target if results else None), change
+        change, names = folder.stage(results, item.results, sources, self.options, run)
+        return replace(item, folder=target if results else None, written=names), change
 
     def _run(self, source: str, folder: ResultFolder) -> Run:
         """Which kinds of file are wanted is left out: those are looked for in the folder."""

@@ -79,7 +79,10 @@ def find_motion(
     notes = tuple(f"left out {error['file']}: {error['message']}" for error in errors)
     if len(frames) < 2 and errors:
         raise InputError(f"{errors[0]['file']}: {errors[0]['message']}")
-    return moving_parts(chain, frames if files else frames[::stride], domains, notes), errors
+    frames = frames if files else frames[::stride]
+    if len(frames) < 2 <= stride:
+        raise ParameterError(f"stride {stride} leaves one conformation; lower it", "stride")
+    return moving_parts(chain, frames, domains, notes), errors
 
 
 def _is_trajectory(item: Any) -> bool:
@@ -137,7 +140,13 @@ def _of_structures(
         try:
             structure = load(file_of(source), source)
             first = first_conformation(structure, selection)
-            chunks.append(frames_in(Spelled(first.residues, first.sequence), selection, structure))
+            molecule = Spelled(first.residues, first.sequence)
+            chunks.append(frames_in(molecule, selection, structure))
+            if len(chunks[0]) == 1 and not sources and not chains:  # its copies are all there is
+                every = frames_in(molecule, replace(selection, chain=None), structure)
+                chunks += [
+                    own[None] for own in every if not np.allclose(own, chunks[0][0], equal_nan=True)
+                ]
         except InputError as error:
             first = None
             errors.append({"file": source, "message": str(error)})

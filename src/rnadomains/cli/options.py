@@ -43,10 +43,22 @@ molecule = click.option(
     default="rna",
     help="The kind of chain, and the defaults that suit it.",
 )
+
+
+def _given_once(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> str | None:
+    if len(set(values)) > 1:
+        raise click.BadParameter("give it once; A+B joins chains, and without it all are taken")
+    return values[0] if values else None
+
+
 selection = _together(
     click.option(
         "--chain",
         metavar="ID|A+B|paired|longest",
+        multiple=True,
+        callback=_given_once,
         help="Default: every chain. paired joins base-paired strands. _ is a blank id.",
     ),
     click.option("--model", metavar="N|all", help="Default: the first."),

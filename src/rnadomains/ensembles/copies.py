@@ -51,16 +51,35 @@ class Finder:
 
     def _in_any_chains(self, structure: Structure, selection: Selection) -> list[Copy]:
         chains, enough = structure.chains(selection), _ENOUGH * len(self.molecule.residues)
-        if 1 < len(chains) <= _MOST_STRANDS and max(map(len, chains)) < enough:
-            orders = (
-                "+".join(own) for own in permutations(shown_id(chain.name) for chain in chains)
-            )
+        if chains[1:] and max(map(len, chains)) < enough:
+            sizes = {shown_id(chain.name): len(chain) for chain in chains}
+            for groups in self._groupings(structure, selection, list(sizes)):
+                known = [{name: sizes[name] for name in own if name in sizes} for own in groups]
+                if copies := [c for own in known for c in self._joined(structure, selection, own)]:
+                    return copies
+        return self.matching(chains)
+
+    def _groupings(
+        self, structure: Structure, selection: Selection, names: list[str]
+    ) -> Iterator[list[list[str]]]:
+        """Which chains may be the strands of a copy: all, those that pair, or those named alike."""
+        yield [names]
+        paired = structure.chains(replace(selection, chain="paired"))
+        yield [list(map(shown_id, chain.name.split("+"))) for chain in paired]
+        yield [[shown_id(name.rpartition(":")[0]) for name in self.molecule.residues]]
+
+    def _joined(
+        self, structure: Structure, selection: Selection, sizes: dict[str, int]
+    ) -> list[Copy]:
+        """These strands in their best order, unless one of them is left over."""
+        if 1 < len(sizes) <= _MOST_STRANDS:
+            orders = map("+".join, permutations(sizes))
             joined = [structure.chains(replace(selection, chain=order))[0] for order in orders]
             with suppress(InputError):
                 best = max(self.matching(joined), key=lambda copy: len(copy.own))
-                if len(best.chain) - len(best.own) < min(map(len, chains)) / 2:
+                if len(best.chain) - len(best.own) < min(sizes.values()) / 2:
                     return [best]
-        return self.matching(chains)
+        return []
 
     def matching(self, chains: list[Chain]) -> list[Copy]:
         copies, errors = [], []
