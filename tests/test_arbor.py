@@ -45,7 +45,7 @@ def test_reliability_is_in_every_export(ribosomal, tmp_path):
     confidence = f"{result.domains[0].confidence:.2f}"
     for ending in (".pml", ".cxc", ".mvsj"):
         assert f"confidence {confidence}" in files[ending].read_text()
-        assert "Alternative 3, probability" in files[ending].read_text()
+        assert "Alternative 2, probability" in files[ending].read_text()
     assert str(round(result.domains[0].confidence, 3)) in files["domains.tsv"].read_text()
     assert len(files["alternatives.tsv"].read_text().splitlines()) > 3
 
@@ -53,7 +53,7 @@ def test_reliability_is_in_every_export(ribosomal, tmp_path):
 @pytest.mark.parametrize("seed", range(4))
 def test_same_answer_however_the_structure_lies(ribosomal, fragments, seed):
     for xyz in (ribosomal.coordinates, *fragments):
-        moved = Rotation.random(rng=seed).apply(xyz) + np.array([900, -40, 7])
+        moved = Rotation.random(None, seed).apply(xyz) + np.array([900, -40, 7])
         one, other = split(xyz), split(moved)
         assert [str(r) for r in (one, *one.alternatives)] == [
             str(r) for r in (other, *other.alternatives)

@@ -26,7 +26,7 @@ def central(ribosomal, tmp_path_factory):
 
 
 def bent(xyz, moved, pivot, degrees, seed=0):
-    axis = Rotation.random(rng=seed).apply([1, 0, 0])
+    axis = Rotation.random(None, seed).apply([1, 0, 0])
     turned = Rotation.from_rotvec(degrees * axis, degrees=True).apply(xyz - pivot) + pivot
     return np.where(moved[:, None], turned, xyz), axis
 
@@ -34,7 +34,7 @@ def bent(xyz, moved, pivot, degrees, seed=0):
 def anywhere(xyz, seed, noise=0.0):
     random = np.random.default_rng(seed)
     return (
-        Rotation.random(rng=seed).apply(xyz)
+        Rotation.random(None, seed).apply(xyz)
         + random.normal(0, 30, 3)
         + random.normal(0, noise, xyz.shape)
     )

@@ -21,7 +21,9 @@ def test_every_figure_of_a_result(cli, lobes, tmp_path, form):
 
 @pytest.mark.parametrize("method", ["bihc", "unidoc", "domgen", "cnm", "agglomerative"])
 def test_dendrogram_has_a_fork_for_each_step(ribosomal, method):
-    result = split(ribosomal if method == "domgen" else three_lobes(), method)
+    result = split(three_lobes(), method)
+    if method == "domgen":  # it only merges, and the lobes leave it nothing to merge
+        result = split(ribosomal, method, merge_threshold=0.01)
     drawn = figure(result, "dendrogram")
     forks = sum(len(axes.collections[0].get_segments()) for axes in drawn.axes)
     assert forks == len(result.steps) > 0

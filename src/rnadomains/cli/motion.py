@@ -49,7 +49,8 @@ def command(
     """Find the parts that move as rigid bodies.
 
     INPUTS are files, folders, @LISTs or PDB ids. Every model and every copy of the first input's
-    longest chain is a conformation. --chain takes that chain of each. Residues are matched by sequence.
+    longest chain is a conformation. --chain takes that chain of each.
+    Residues are matched by sequence.
     """
     if not (sources := options.listed(inputs, lists)):
         raise click.UsageError(

@@ -23,6 +23,7 @@ _LEAST_MOTION, _LEAST_CONTRAST = 2.0, 3.0
 _LEAST_UNASKED = 15  # residues; a smaller part is a loop that flaps
 _LEAST_GAIN = 0.25  # of the motion that was still unexplained
 _LEAST_SHARE = 0.02  # and of all of it
+_LOOK_AHEAD = 3  # parts that may be added at once
 
 
 class _Ensemble:
@@ -57,6 +58,7 @@ def rigid_parts(frames: Floats, count: int | None = None) -> Ints:
     scatter = np.array([ensemble.carried(labels == 0)])
     patches = [ensemble.carried(patch) for patch in _patches(ensemble.first)]
     left = total = _unexplained(ensemble, labels)
+    accepted = labels
     while len(scatter) < (count or most):
         ranked = sorted(patches, key=lambda own: _cost(np.vstack([scatter, own])).min(axis=0).sum())
         starts = ranked if count else ranked[: 2 * _TRIED]
@@ -69,17 +71,20 @@ def rigid_parts(frames: Floats, count: int | None = None) -> Ints:
         finer, own = min(
             options, key=lambda option: _cost(option[1])[option[0], np.arange(size)].sum()
         )
-        still_left = _unexplained(ensemble, finer)
+        still_left, added = _unexplained(ensemble, finer), finer.max() - accepted.max()
         # A variance is half the squared distance between two conformations.
         least = max(
             _LEAST_GAIN * left,
             _LEAST_SHARE * total,
-            np.bincount(finer).min() * _LEAST_MOTION**2 / 2,
+            np.sort(np.bincount(finer))[:added].sum() * _LEAST_MOTION**2 / 2,
         )
-        if count is None and (left - still_left < least or not _all_move(finer, own)):
+        if not count and (added > _LOOK_AHEAD or not _all_move(finer, own)):
             break
-        labels, scatter, left = finer, own, still_left
-    return renumber(labels)
+        # A clear hinge may explain little while a greater one is still to be found.
+        if count or left - still_left >= least:
+            accepted, left = finer, still_left
+        labels, scatter = finer, own
+    return renumber(accepted)
 
 
 def telling_frames(frames: Floats, count: int) -> Ints:
