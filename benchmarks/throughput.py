@@ -59,12 +59,13 @@ def batch(folder, start):
         return seconds - start, peak
 
     for method in ("bihc", "arbor"):
-        (one, _), (two, _) = (command("all", "--method", method, "--jobs", jobs) for jobs in (1, 2))
+        one, _ = command("all", "--method", method, "--jobs", 1)
         timing.row(
             f"{FILES:,} files of 300 nt, {method}, one process",
             f"{one:.1f} s, {one / parse:.1f} × gemmi's parsing",
         )
-        timing.row("The same, two processes", f"{two:.1f} s, {one / two:.2f} × the throughput")
+    two, _ = command("all", "--jobs", 2)
+    timing.row("The same, two processes", f"{two:.1f} s, {one / two:.2f} × the throughput")
     (_, few), (seconds, many) = (
         command(name, "--out", folder / f"out_{name}", "--jobs", 1) for name in ("some", "all")
     )

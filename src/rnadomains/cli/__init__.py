@@ -31,7 +31,12 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
-        return import_module(f".{name}", __name__).command if name in _COMMANDS else None
+        gc.disable()  # imports make many objects and no garbage
+        try:
+            return import_module(f".{name}", __name__).command if name in _COMMANDS else None
+        finally:
+            gc.freeze()
+            gc.enable()
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -44,7 +49,6 @@ def main() -> None:
     # Our matrices are small: BLAS threads only slow the start and compete with the pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ["RNADOMAINS_COMMAND"] = "1"  # for the workers too: no user's code runs here
-    gc.set_threshold(100_000)  # imports and records make many objects, and few cycles
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

@@ -13,6 +13,7 @@ from ..atoms import Names
 Table = NDArray[np.uint8]  # a row per line, a column per character
 TRUNCATED = "the file is truncated; download or copy it again"
 BLANK = ord(" ")
+_POWERS = 10.0 ** np.arange(7, -1, -1)
 
 
 def line_table(content: bytes, width: int) -> Table:
@@ -52,24 +53,27 @@ def floats(values: Names, default: float = np.nan) -> Floats:
 
 
 def _decimals(values: Names) -> Floats | None:
-    """Five times as fast, for a column of numbers such as -12.345 with one number of decimals."""
+    """Several times as fast, for a column that has only numbers such as -12.345."""
     unused = 8 * (8 - np.strings.str_len(values)).astype(np.uint64)
     table = (np.ascontiguousarray(values).view("<u8") << unused).view(np.uint8).reshape(-1, 8)
-    point = table[0].tobytes().find(b".")
     digits, minus = table - np.uint8(ord("0")), table == ord("-")
     is_digit, leading = digits < 10, minus | (table == BLANK) | (table == 0)
-    # Each row of flags is read as one integer.
-    figure, sign, lead = (flags.view("<u8")[:, 0] for flags in (is_digit, minus, leading))
+    # Each row is read as one integer, in which << 8 moves a character to the right.
+    figure, sign, lead, point, number = (
+        own.view("<u8")[:, 0]
+        for own in (is_digit, minus, leading, table == ord("."), digits * is_digit)
+    )
     if (
-        not 0 <= point < 7
-        or (table[:, point] != ord(".")).any()
-        or ((figure | lead) != 0x0101010101010101 - (1 << 8 * point)).any()
-        or (((figure | sign | np.uint64(1 << 8 * point)) << np.uint64(8)) & lead).any()
+        not is_digit[:, 7].all()
+        or ((figure | lead | point) != 0x0101010101010101).any()
+        or (((figure | sign | point) << 8) & lead | point & (point - 1)).any()
     ):
         return None
-    powers = 10.0 ** (7 - np.arange(8) - (np.arange(8) < point))
-    return ((digits * is_digit) @ powers) / np.where(
-        sign, -(10.0 ** (7 - point)), 10.0 ** (7 - point)
+    before = point - (point > 0)
+    number = (number & before) << 8 | number & ~before
+    whole = number.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8) @ _POWERS
+    return whole / np.copysign(
+        _POWERS.take(np.bitwise_count(point - 1) >> 3, mode="clip"), 0.5 - sign
     )
 
 
