@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from contextlib import contextmanager
 from urllib.parse import unquote
 
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
 from support import LOBES, lobe, pdb_text, residue, slow_file, three_lobes, write_pdb
+from websockets.sync.client import connect
 
 import rnadomains
 from rnadomains.export.coordinates import CoordinateWriter
@@ -129,17 +131,58 @@ def test_main_path_and_download(app, lobes, tmp_path):
     expect(app.get_by_label("dot-bracket", exact=True)).to_contain_text("(((")
 
 
-def test_main_path_and_report_in_firefox(playwright, server, lobes, tmp_path):
-    program = installed("firefox-esr", "firefox")
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=program) as browser:
-        # A stock Firefox has no commands for emulating media.
-        media = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
-        page = browser.new_page(no_viewport=True, **dict.fromkeys(media, "null"))
-        page.goto(server)
-        main_path(page, lobes)
-        rnadomains.save(rnadomains.split(rnadomains.read(lobes)[0]), tmp_path / "r", report=True)
-        page.goto((tmp_path / "r" / "report.html").as_uri())
-        expect(page.locator(".headline")).to_have_text("3 domains")
+@contextmanager
+def firefox(profile):
+    """Over WebDriver BiDi, since Playwright needs commands that a stock Firefox lacks."""
+    profile.mkdir()
+    options = ["--headless", "--remote-debugging-port", "0", "--profile", profile]
+    process = subprocess.Popen(
+        [installed("firefox-esr", "firefox"), *options], stderr=subprocess.PIPE, text=True
+    )
+    try:
+        address = next(line.split()[-1] for line in process.stderr if "ws://" in line)
+        with connect(f"{address}/session", proxy=None) as socket:
+
+            def send(method, **params):
+                socket.send(json.dumps({"id": 1, "method": method, "params": params}))
+                return json.loads(socket.recv(120))["result"]
+
+            send("session.new", capabilities={})
+            yield send
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def test_levels_undo_and_report_in_firefox(server, lobes, tmp_path):
+    rnadomains.save(rnadomains.split(rnadomains.read(lobes)[0]), tmp_path / "r", report=True)
+    with firefox(tmp_path / "profile") as send:
+        tab = send("browsingContext.create", type="tab")["context"]
+
+        def until(selector, text, click=False):
+            script = f"""new Promise(found => {{ const timer = setInterval(() => {{
+                const element = [...document.querySelectorAll("{selector}")]
+                    .find(own => own.textContent.includes("{text}") && !own.disabled);
+                if (!element) return;
+                clearInterval(timer);
+                if ({json.dumps(click)}) element.click();
+                found(element.textContent);
+            }}, 50) }})"""
+            answer = send(
+                "script.evaluate", expression=script, target={"context": tab}, awaitPromise=True
+            )
+            assert text in answer["result"]["value"]
+
+        send("browsingContext.navigate", context=tab, url=server, wait="complete")
+        until("button", "Example", click=True)
+        until(".headline", "2 domains")
+        until("button", "Level 2", click=True)
+        until(".headline", "4 domains")
+        until("button", "Undo", click=True)
+        until(".headline", "2 domains")
+        report = (tmp_path / "r" / "report.html").as_uri()
+        send("browsingContext.navigate", context=tab, url=report, wait="complete")
+        until(".headline", "3 domains")
 
 
 def test_undo_brings_edits_back_after_any_step(app, two_chains):
