@@ -42,12 +42,16 @@ def test_alternatives_are_ranked_and_distinct(ribosomal, fragments):
 def test_reliability_is_in_every_export(ribosomal, tmp_path):
     result = split(ribosomal)
     files = {path.name.replace("3jbv_16S_A", ""): path for path in save(result, tmp_path)}
-    confidence = f"{result.domains[0].confidence:.2f}"
+    confidence, last = f"{result.domains[0].confidence:.2f}", result.alternatives[-1]
     for ending in (".pml", ".cxc", ".mvsj"):
         assert f"confidence {confidence}" in files[ending].read_text()
-        assert "Alternative 2, probability" in files[ending].read_text()
+        assert (
+            f"Alternative {last.rank}, probability {last.probability:.2f}"
+            in files[ending].read_text()
+        )
     assert str(round(result.domains[0].confidence, 3)) in files["domains.tsv"].read_text()
-    assert len(files["alternatives.tsv"].read_text().splitlines()) > 3
+    pieces = sum(len(own.pieces) for other in result.alternatives for own in other.domains)
+    assert len(files["alternatives.tsv"].read_text().splitlines()) == 1 + pieces
 
 
 @pytest.mark.parametrize("seed", range(4))
