@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import DATA, serving, three_lobes, write_pdb
+from support import DATA, lobe, serving, three_lobes, write_pdb
 
 import rnadomains
 from rnadomains.cli import main
@@ -104,3 +104,12 @@ def models(tmp_path):
     for seed in range(40):
         write_pdb(tmp_path / "models" / f"run{seed % 2}" / f"m{seed // 2}.pdb", three_lobes(seed))
     return tmp_path / "models"
+
+
+@pytest.fixture
+def two(tmp_path):
+    """Chains A and B."""
+    other = write_pdb(tmp_path / "two.pdb", lobe() - 200, chain="B").read_text()
+    path = write_pdb(tmp_path / "two.pdb", three_lobes())
+    path.write_text(path.read_text().removesuffix("END\n") + other)
+    return path

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
-from support import LOBES, lobe, pdb_text, residue, slow_file, three_lobes, write_pdb
+from support import LOBES, lobe, pdb_text, residue, slow_file
 from websockets.sync.client import connect
 
 import rnadomains
@@ -66,14 +66,6 @@ def loaded(app, lobes):
     app.set_input_files("#file", lobes)
     shows(app, LOBES)
     return app
-
-
-@pytest.fixture
-def two_chains(tmp_path):
-    other = write_pdb(tmp_path / "two.pdb", lobe() - 200, chain="B").read_text()
-    path = write_pdb(tmp_path / "two.pdb", three_lobes())
-    path.write_text(path.read_text().removesuffix("END\n") + other)
-    return path
 
 
 def button(page, name):
@@ -185,8 +177,8 @@ def test_levels_undo_and_report_in_firefox(server, lobes, tmp_path):
         until(".headline", "3 domains")
 
 
-def test_undo_brings_edits_back_after_any_step(app, two_chains):
-    app.set_input_files("#file", two_chains)
+def test_undo_brings_edits_back_after_any_step(app, two):
+    app.set_input_files("#file", two)
     shows(app, LOBES)
     split_at(app, 30)
     shows(app, SPLIT)
@@ -270,8 +262,8 @@ def test_lists_keep_their_place_and_a_double_click_merges_once(loaded):
     shows(loaded, "1-139;140-180")
 
 
-def test_late_answer_is_never_shown_under_another_name(app, two_chains):
-    app.set_input_files("#file", two_chains)
+def test_late_answer_is_never_shown_under_another_name(app, two):
+    app.set_input_files("#file", two)
     shows(app, LOBES)
     held = Held(app, "view")
     app.select_option("#chain", "B")
@@ -283,13 +275,13 @@ def test_late_answer_is_never_shown_under_another_name(app, two_chains):
     expect(app.locator(".subject")).to_contain_text("chain A")
 
 
-def test_parameters_outlive_methods_and_files_until_reset(loaded, two_chains):
+def test_parameters_outlive_methods_and_files_until_reset(loaded, two):
     loaded.select_option("#method", "k-means")
     loaded.fill("#parameter-clusters", "9")
     expect(loaded.locator(".facts")).to_contain_text("tidying left")
     for method in ("bihc", "k-means"):
         loaded.select_option("#method", method)
-    loaded.set_input_files("#file", two_chains)
+    loaded.set_input_files("#file", two)
     expect(loaded.locator(".subject")).to_contain_text("two.pdb")
     expect(loaded.locator("#parameter-clusters")).to_have_value("9")
     loaded.get_by_text("More settings").click()
@@ -407,8 +399,8 @@ def test_model_brings_its_pae(app, lobes, tmp_path):
     expect(app.locator("[data-part=domains] table")).to_contain_text(re.compile(r"PAE[\s\S]*7\.0"))
 
 
-def test_report_stands_alone(page, cli, two_chains, tmp_path):
-    path = two_chains.rename(tmp_path / "<script>alert(1).pdb")
+def test_report_stands_alone(page, cli, two, tmp_path):
+    path = two.rename(tmp_path / "<script>alert(1).pdb")
     cli("split", path, "--out", "r", "--report", "--method", "hypersphere", "--radius", 60)
     cli("split", path, "--out", "both", "--report")
     page.route(re.compile("^http"), lambda route: pytest.fail("the report asked the network"))

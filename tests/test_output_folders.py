@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import LOBES, lobe, three_lobes, wait_until, write_pdb
+from support import LOBES, three_lobes, wait_until
 
 import rnadomains
 from rnadomains import OutputError, editing, read, save, split, split_many
@@ -19,15 +19,6 @@ from rnadomains.errors import explain
 
 STORED = Path(__file__).parent / "stored" / "0.1.0"
 COMMAND = [sys.executable, "-m", "rnadomains", "split"]
-
-
-@pytest.fixture
-def two(tmp_path):
-    """Chains A and B."""
-    other = write_pdb(tmp_path / "two.pdb", lobe() - 200, chain="B").read_text()
-    path = write_pdb(tmp_path / "two.pdb", three_lobes())
-    path.write_text(path.read_text().removesuffix("END\n") + other)
-    return path
 
 
 def rows(path):

@@ -17,7 +17,7 @@ from ..records import Failure
 from ..segmentation import Segmentation
 from ..structure import Chain, Selection, Structure, load
 from ..structure.chain import Spelled
-from ..structure.trajectory import ENDINGS, read_frames
+from ..structure.trajectory import is_trajectory, read_frames
 from .inputs import Source, expand, file_of
 from .run import over_inputs
 
@@ -67,8 +67,8 @@ def find_motion(
     single = isinstance(conformations, str | os.PathLike | Chain)
     given = [conformations] if single else list(conformations)
     files = [trajectory] if isinstance(trajectory, str | os.PathLike) else list(trajectory or ())
-    files += [item for item in given if _is_trajectory(item)]
-    given = [item for item in given if not _is_trajectory(item)]
+    files += [item for item in given if is_trajectory(item)]
+    given = [item for item in given if not is_trajectory(item)]
     errors: list[Failure] = []
     if given and not isinstance(given[0], str | os.PathLike | Chain):
         chain, frames = _of_arrays(given, selection)
@@ -83,10 +83,6 @@ def find_motion(
     if len(frames) < 2 <= stride:
         raise ParameterError(f"stride {stride} leaves one conformation; lower it", "stride")
     return moving_parts(chain, frames, domains, notes), errors
-
-
-def _is_trajectory(item: Any) -> bool:
-    return isinstance(item, str | os.PathLike) and Path(item).suffix.lower() in ENDINGS
 
 
 def _of_arrays(given: list[Any], selection: Selection) -> tuple[Chain, Floats]:

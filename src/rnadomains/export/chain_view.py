@@ -12,7 +12,7 @@ from ..segmentation.result import contacts_of
 from ..structure import Chain
 from ..structure.atoms import NAME
 from .coordinates import CoordinateWriter
-from .secondary import MAX_DRAWN, Drawing
+from .secondary import Drawing, is_drawable
 from .traces import as_trace, conformations_file
 from .viewer_scripts import is_trace
 
@@ -62,7 +62,7 @@ def contact_cells(chain: Chain) -> tuple[int, Ints, Ints]:
 
 def chain_view(chain: Chain) -> ChainView:
     size, rows, columns = contact_cells(chain)
-    drawable = chain.molecule == "rna" and len(chain) <= MAX_DRAWN
+    drawable = is_drawable(chain)
     return {
         "names": list(Numbering(chain.residues).names),
         "sequence": chain.sequence,

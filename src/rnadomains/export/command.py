@@ -2,14 +2,13 @@
 
 import shlex
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from ..methods import DEFAULT, get_method
 from ..segmentation import Segmentation
 from ..segmentation.result import MOTION
 from ..structure import EXAMPLE, shown_id
 from ..structure.download import is_pdb_id
-from ..structure.trajectory import ENDINGS
+from ..structure.trajectory import is_trajectory
 
 
 def command_for(
@@ -20,7 +19,7 @@ def command_for(
     moving = result.method == MOTION and not own
     words = ["rnadomains", MOTION if moving else "split", *_input(chain.file, moving)]
     for name in others if moving else ():
-        words += ["--trajectory"] * (PurePath(name).suffix.lower() in ENDINGS) + _input(name, True)
+        words += ["--trajectory"] * is_trajectory(name) + _input(name, True)
     options = {
         "--chain": (
             shown_id(chain.name),

@@ -51,6 +51,10 @@ class Drawing:
         return cls(positions, places, pairs, is_nested, joined, numbered, spots, extent)
 
 
+def is_drawable(chain: Chain) -> bool:
+    return chain.molecule == "rna" and len(chain) <= MAX_DRAWN
+
+
 def _is_round(name: str, step: int) -> bool:
     return (
         name[-1] == "0"

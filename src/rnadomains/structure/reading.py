@@ -19,7 +19,7 @@ from .download import fetch, is_pdb_id
 from .formats import parse
 from .formats.objects import from_object
 from .model import Model
-from .trajectory import ENDINGS as TRAJECTORY_ENDINGS
+from .trajectory import is_trajectory
 
 EXAMPLE = Path(__file__).parent.parent / "example" / "3jbv_16S.cif.gz"
 
@@ -128,7 +128,7 @@ def load(source: Any, name: str | None = None, first_only: bool = False) -> Stru
         if not frames:
             raise InputError("the structure has no atoms")
         return Structure("", frames, annotation)
-    if Path(source).suffix.lower() in TRAJECTORY_ENDINGS:
+    if is_trajectory(source):
         raise InputError("this is a trajectory; give it to `rnadomains motion`, with its structure")
     try:
         path = locate(source)

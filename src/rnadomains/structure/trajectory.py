@@ -23,6 +23,10 @@ ENDINGS = tuple(_KINDS)
 _POINTS_AT_ONCE = 200_000
 
 
+def is_trajectory(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in ENDINGS
+
+
 def read_frames(
     path: str | os.PathLike[str], chain: Chain, topology: Atoms, stride: int
 ) -> Iterator[Floats]:

@@ -13,7 +13,7 @@ from ..structure import MOLECULES, Selection, Structure, load
 from ..structure.confidence import companion_names, is_companion
 from ..structure.download import fetch
 from ..structure.model import Model
-from ..structure.trajectory import ENDINGS
+from ..structure.trajectory import is_trajectory
 from .answers import Contents, ListedChain
 from .uploads import Upload
 
@@ -30,7 +30,7 @@ def unpack(upload: Upload, sources: list[tuple[str, Path | str]]) -> None:
     """`sources` are names with their files, or with their PDB ids."""
     paths = [(name, fetch(own) if isinstance(own, str) else own) for name, own in sources]
     companions = {name: path for name, path in paths if is_companion(name) and paths[1:]}
-    trajectories = {name: path for name, path in paths if Path(name).suffix.lower() in ENDINGS}
+    trajectories = {name: path for name, path in paths if is_trajectory(name)}
     structures = [pair for pair in paths if pair[0] not in companions.keys() | trajectories.keys()]
     if not structures:
         raise InputError("none of these files is a structure; send it together with them")

@@ -11,6 +11,7 @@ from ...ensembles.assessment import Assessment
 from ...errors import InputError, ParameterError
 from ...evaluation.documents import Comparison, Tuning
 from ...segmentation import Segmentation
+from ..secondary import is_drawable
 from . import of_evaluations, of_results, of_secondary
 from .style import STYLE
 
@@ -62,7 +63,7 @@ def render(drawn: Figure, form: str) -> bytes:
 def kinds_for(result: Segmentation) -> list[str]:
     """A silhouette needs two domains, and a dendrogram a tree."""
     lacking = {"silhouette": len(result.domains) < 2, "dendrogram": not result.steps}
-    lacking["secondary"] = not of_secondary.is_drawable(result)
+    lacking["secondary"] = not is_drawable(result.chain)
     lacking["levels"] = lacking["secondary"] or not result.hierarchy
     return [kind for kind in RESULT_KINDS if not lacking.get(kind)]
 

@@ -11,7 +11,7 @@ from ...arrays import Floats
 from ...errors import InputError
 from ...segmentation import Segmentation
 from ...segmentation.palette import SEVERED_COLOUR, colour
-from ..secondary import MAX_DRAWN, Drawing
+from ..secondary import MAX_DRAWN, Drawing, is_drawable
 from ..wording import counted
 from .style import (
     TWO_COLUMNS,
@@ -50,12 +50,8 @@ def levels(result: Segmentation) -> Figure:
     return drawn
 
 
-def is_drawable(result: Segmentation) -> bool:
-    return result.chain.molecule == "rna" and len(result.chain) <= MAX_DRAWN
-
-
 def _drawing(result: Segmentation) -> Drawing:
-    if not is_drawable(result):
+    if not is_drawable(result.chain):
         raise InputError(f"a secondary structure is drawn of RNA of at most {MAX_DRAWN:,} residues")
     return Drawing.of(result.chain)
 
