@@ -1,6 +1,9 @@
 // A chain in Mol*, with other coordinates laid over it. A residue's label_seq_id is its position + 1.
 
 const OFF = { name: "off", params: {} };
+// Mol* smooths edges by drawing a scene up to 16 times, which freezes a page that has no graphics
+// card. Its edge filter, which stays on, does nearly as well.
+const DRAWN_ONCE = { multiSample: { mode: "off" } };
 const QUIET = [
   "layoutIsExpanded",
   "layoutShowControls",
@@ -42,6 +45,7 @@ export class Molecule {
     plugin.canvas3d.setProps({
       camera: { manualReset: true, helper: { axes: OFF } },
       cameraFog: OFF,
+      ...DRAWN_ONCE,
       postprocessing: { occlusion: OFF },
       // The usual pink could pass for a domain's colour.
       renderer: { highlightColor: 0xffffff, highlightStrength: 0.35 },
@@ -167,6 +171,7 @@ export class Molecule {
       axes: OFF,
       resolution: { name: "custom", params: { width, height } },
     });
+    helper.imagePass.setProps(DRAWN_ONCE);
     const image = Object.assign(new Image(), { src: await helper.getImageDataUri() });
     await image.decode();
     return image;
