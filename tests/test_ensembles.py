@@ -270,3 +270,25 @@ def test_one_of_several_copies_in_a_file(data, file, chain):
     assert (moving.chain.name, moving.details["conformations"]) == (chain, 2)
     with pytest.raises(ValueError, match="stride 2 leaves one"):
         motion(data / file, chain=chain, stride=2)
+
+
+@pytest.mark.parametrize(
+    ("kept", "verdict"),
+    [
+        (np.r_[0:310], "right"),
+        (np.r_[0:88, 185:317], "incomplete in 2"),
+        (np.r_[0:150, 185:317], "incomplete in 2"),
+        (np.r_[0:150], "incomplete"),
+    ],
+)
+def test_model_that_lacks_much_of_a_domain_is_not_right(central, tmp_path, kept, verdict):
+    path = write(tmp_path / "m.cif", central, anywhere(central.atoms.position, 4), kept)
+    assert assess(central, path, ARMS)["models"][0]["verdict"] == verdict
+
+
+def test_models_get_the_references_assembly_where_they_have_it(data, tmp_path):
+    path = data / "strands" / "4r4v.cif.gz"
+    (dimer,) = read(path, chain="paired", assembly=1)
+    predicted = write(tmp_path / "dimer.cif", dimer, dimer.atoms.position)
+    models = assess(path, [path, predicted], chain="paired", assembly="1")["models"]
+    assert [(own["matched"], own["rmsd"]) for own in models] == [(len(dimer), 0)] * 2

@@ -109,9 +109,8 @@ def best_copies(judge: Reference, structure: Structure) -> Iterator[Copy]:
         own, theirs = copy.chain.coordinates[copy.own], judge.chain.coordinates[copy.theirs]
         return rmsd(best_fit(own, theirs)(own), theirs)
 
-    for copies in Finder(judge.chain).by_model(
-        structure, Selection(None, None, judge.chain.molecule)
-    ):
+    alike = Selection(molecule=judge.chain.molecule, assembly=judge.chain.assembly)
+    for copies in Finder(judge.chain).by_model(structure, alike):
         most = max(len(copy.own) for copy in copies)
         yield min((copy for copy in copies if len(copy.own) >= 0.9 * most), key=misfit)
 

@@ -17,6 +17,7 @@ from ..records import Failure
 from ..segmentation import Segmentation
 from ..structure import Chain, Selection, Structure, load
 from ..structure.chain import Spelled
+from ..structure.matching import Numbered
 from ..structure.trajectory import is_trajectory, read_frames
 from .inputs import Source, expand, file_of
 from .run import over_inputs
@@ -136,13 +137,7 @@ def _of_structures(
         try:
             structure = load(file_of(source), source)
             first = first_conformation(structure, selection)
-            molecule = Spelled(first.residues, first.sequence)
-            chunks.append(frames_in(molecule, selection, structure))
-            if len(chunks[0]) == 1 and not sources and not chains:  # its copies are all there is
-                every = frames_in(molecule, replace(selection, chain=None), structure)
-                chunks += [
-                    own[None] for own in every if not np.allclose(own, chunks[0][0], equal_nan=True)
-                ]
+            chunks.append(frames_from(first, selection, structure, alone=not sources))
         except InputError as error:
             first = None
             errors.append({"file": source, "message": str(error)})
@@ -172,7 +167,21 @@ def first_conformation(structure: Structure, selection: Selection) -> Chain:
     return Finder(max(chains, key=len)).matching(chains)[0].chain
 
 
-def frames_in(molecule: Spelled, selection: Selection, structure: Structure) -> Floats:
+def frames_from(first: Chain, selection: Selection, structure: Structure, alone: bool) -> Floats:
+    """`first`, then the other conformations in its structure."""
+    if alone and (len(structure.models) == 1 or selection.model not in (None, "all")):
+        selection = replace(selection, chain=None)  # its copies are all there is
+    finder, strands = Finder(first), set(first.name.split("+"))
+    others = [
+        copy
+        for copies in finder.by_model(structure, selection)
+        for copy in copies
+        if copy.chain.model != first.model or strands.isdisjoint(copy.chain.name.split("+"))
+    ]
+    return np.array([_points(copy, len(first)) for copy in (finder.match(first), *others)])
+
+
+def frames_in(molecule: Numbered, selection: Selection, structure: Structure) -> Floats:
     models = Finder(molecule).by_model(structure, selection)
     return np.array([_points(copy, len(molecule.residues)) for own in models for copy in own])
 

@@ -100,10 +100,9 @@ def _records(batch: Batch, errors: list[Failure], notes: bool) -> Generator[Reco
             errors += item.failures
             written += bool(item.folder) and not item.reused
             reused += item.reused
-            for script in (name for name in item.written if name.endswith(".pml")):
-                if (
-                    len(batch) == 1 and "_edited" in script
-                ):  # an earlier correction has the plain name
+            if len(batch) == 1 and batch.job.recipe.ranges is not None:
+                # An earlier correction may have the plain name.
+                for script in (name for name in item.written if name.endswith(".pml")):
                     say(f"the files of these ranges are {item.folder}/{script[:-4]}*")
             for note in dict.fromkeys(
                 n for record in item.results for n in record["notes"] if notes

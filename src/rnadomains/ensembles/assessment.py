@@ -20,6 +20,7 @@ from .tm_score import tm_score
 MAX_RESIDUES = 10_000
 SAME_FOLD = {"rna": 0.45, "protein": 0.5}  # TM-score, as US-align's authors give it
 CLOSE = 2.5  # Å of RMSD: enough for a domain that is too small for the TM-score to tell
+COMPLETE = 0.8  # the share of a domain's residues that a model must have
 TURNED, SHIFTED = 20.0, 6.0  # degrees and Å past which a domain is misplaced
 _SYNONYMS = {
     "O1P": "OP1",
@@ -255,9 +256,21 @@ class Reference:
             close = own["rmsd"] is not None and own["rmsd"] <= CLOSE
             return close or (own["tm_score"] or 0) >= SAME_FOLD[self.chain.molecule]
 
-        wrong = [str(own["number"]) for own in domains if not is_right(own)]
+        def naming(flaw: str, flawed: list[DomainCloseness]) -> str:
+            return f"{flaw} in {', '.join(str(own['number']) for own in flawed)}"
+
+        sizes = [own.size for own in self.domains.domains]
+        lacking = [own for own, size in zip(domains, sizes) if own["matched"] < COMPLETE * size]
+        # The TM-score falls with every residue left out, so it cannot condemn a fragment.
+        wrong = [
+            own
+            for own, size in zip(domains, sizes)
+            if not is_right(own) and 2 * own["matched"] >= size
+        ]
         if wrong:
             everywhere = len(wrong) == len(domains) and not is_right(whole)
-            return "wrong fold" if everywhere else f"wrong fold in {', '.join(wrong)}"
+            return "wrong fold" if everywhere else naming("wrong fold", wrong)
+        if lacking:
+            return "incomplete" if len(lacking) == len(domains) else naming("incomplete", lacking)
         misplaced = any(own["angle"] > TURNED or own["shift"] > SHIFTED for own in placements)
         return "right domains, misplaced" if misplaced or not is_right(whole) else "right"

@@ -39,7 +39,9 @@ class Finder:
         return copy
 
     def by_model(self, structure: Structure, selection: Selection) -> Iterator[list[Copy]]:
-        """The selection's chain is taken where there is one of that name and it matches."""
+        """The selection's chain and assembly are taken where the structure has them."""
+        if selection.assembly not in structure.annotation.assemblies:
+            selection = replace(selection, assembly=None)
         models = structure.models if selection.model in (None, "all") else [selection.model]
         for model in models:
             own = replace(selection, model=model)

@@ -2,14 +2,13 @@
 
 import json
 import tempfile
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..batch.assessing import best_copies, ranked
-from ..batch.moving import frames_in, stacked, trajectory_frames
+from ..batch.moving import frames_from, frames_in, stacked, trajectory_frames
 from ..ensembles.assessment import Assessment, Reference
 from ..ensembles.copies import Copy
 from ..ensembles.movement import moving_parts
@@ -28,7 +27,6 @@ from ..records import Failure
 from ..segmentation import Recipe, Segmentation, editing
 from ..segmentation.result import MOTION
 from ..structure import Chain, Selection, read_chains
-from ..structure.chain import Spelled
 from .contents import describe, index_of, structure_of, unpack
 from .requests import (
     Comparing,
@@ -95,18 +93,14 @@ def _moved(
     if index.trajectories:
         frames = trajectory_frames(structure_of(upload, file), chain, index.trajectories, stride)
         return moving_parts(chain, frames, count, ())
-    molecule, chunks = Spelled(chain.residues, chain.sequence), []
-    every = Selection(chain.name if "+" in chain.name else None, None, chain.molecule, chain.atom)
-    for number in sorted(range(len(index.files)), key=lambda own: own != file):
+    every = replace(selection, chain=chain.name if "+" in chain.name else None, model=None)
+    chunks = [frames_from(chain, every, structure_of(upload, file), len(index.files) == 1)]
+    for number in (own for own in range(len(index.files)) if own != file):
         try:
-            chunks.append(frames_in(molecule, every, structure_of(upload, number)))
+            chunks.append(frames_in(chain, every, structure_of(upload, number)))
         except InputError as error:
             notes.append(f"left out {index.files[number]}: {error}")
-    frames = stacked(chunks)
-    # The chain on view is the first conformation, wherever it stands in its file.
-    own = int(np.nan_to_num(np.abs(frames - chain.coordinates), nan=1).sum(axis=(1, 2)).argmin())
-    frames[[0, own]] = frames[[own, 0]]
-    return moving_parts(chain, frames[::stride], count, tuple(notes))
+    return moving_parts(chain, stacked(chunks)[::stride], count, tuple(notes))
 
 
 def _unedited(upload: Upload, asked: ResultRequest) -> Segmentation:
