@@ -14,7 +14,8 @@ from rnadomains.evaluation.metrics import iou
 from rnadomains.evaluation.tuning import FOLDS, assign_folds
 from rnadomains.methods import Points
 from rnadomains.methods.arbor import Arbor, arbor, constants, features
-from rnadomains.methods.arbor.confidence import given_count, of_first_level
+from rnadomains.methods.arbor.confidence import given_choice, of_first_level
+from rnadomains.methods.arbor.levels import Level
 from rnadomains.methods.arbor.model import Model
 from rnadomains.methods.arbor.parsing import Parser
 
@@ -22,7 +23,6 @@ SHARPNESS = 45  # a candidate 0.1 worse in IoU counts 90 times less as a right a
 RIGHT_COUNT = 0.05  # in IoU
 RIDGE = 0.02
 UNUSED = {"rna": (), "protein": ("near",)}  # features that do not help there
-FLAWS = ("pieces", "leaving", "looseness")
 SETS = {"rna": ("labelled", "ribosomal", "textbook"), "protein": ("protein",)}
 
 
@@ -166,7 +166,7 @@ def logistic(examples):
         return 0.1 * weights[1:] @ weights[1:] - weight @ log_expit(sign * (values @ weights))
 
     # Few labels could otherwise make a flaw count for a domain.
-    bounds = [(None, 0 if name in FLAWS else None) for name in examples[0][0]]
+    bounds = [(None, 0 if name == "leaving" else None) for name in examples[0][0]]
     best = minimize(loss, np.zeros(len(bounds)), bounds=bounds).x
     return dict(zip(examples[0][0], best.round(2).tolist()))
 
@@ -179,7 +179,8 @@ def fit(cases):
             free.append((of_first_level(decisions, labels), matched(labels, case.coarse), weight))
         for outcome, reference in choices(case, model):
             judged = np.isfinite(outcome.reliability.confidence).all()
-            evidence = given_count(case.parser(model), outcome.labels, judged)
+            level, by_count = Level(outcome.labels, judged), reference is case.coarse
+            evidence = given_choice(case.parser(model), level, by_count)
             chosen.append((evidence, matched(outcome.labels, reference), weight))
     return replace(model, free=logistic(free), chosen=logistic(chosen))
 

@@ -7,7 +7,7 @@ from ...arrays import Floats, labels_of
 from ...errors import ParameterError
 from ..base import Method, Outcome, Points, Reliability
 from ..parameters import Parameters, declare
-from .confidence import confidence, given_count, of_first_level
+from .confidence import confidence, given_choice, of_first_level
 from .counts import divided, merged
 from .levels import Level, finer_levels
 from .model import Model, fitted
@@ -71,17 +71,17 @@ def arbor(points: Points, parameters: Arbor, model: Model | None = None) -> Outc
         levels, decisions = _with_count(parser, levels, decisions, count)
     labels = levels[0].labels
 
-    def given_choice(level: Level) -> Floats:
-        return confidence(given_count(parser, *level), model.chosen)
+    def judged(level: Level, by_count: bool = False) -> Floats:
+        return confidence(given_choice(parser, level, by_count), model.chosen)
 
     reliability = Reliability(
-        given_choice(levels[0])
+        judged(levels[0], by_count=True)
         if count
         else confidence(of_first_level(decisions, labels), model.free),
         uncertainty(decisions, labels) if decisions else None,
         parser.alternatives(decisions, labels, count),
     )
-    finer = [Outcome(own.labels, reliability=Reliability(given_choice(own))) for own in levels[1:]]
+    finer = [Outcome(own.labels, reliability=Reliability(judged(own))) for own in levels[1:]]
     return Outcome(labels, reliability=reliability, finer=finer)
 
 
@@ -103,7 +103,7 @@ def _with_count(
         labels = merged(body, levels[finer].labels, count, levels[finer - 1].labels)
         if labels.max() + 1 == count:
             return [Level(labels, False), *levels[finer:]], []
-    if len(parser.apart) == 1 and count in parser.candidates(parser.apart[0]).counts:
+    if parser.weighs(count):
         decisions = [parser.decide(parser.apart[0], count)]
         if (labels := parser.labels(decisions)).max() + 1 == count:
             return [Level(labels, False)], decisions

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats, Ints
+from .levels import Level
 from .model import Weights
 from .parsing import Decision, Parser, support
 
@@ -20,27 +21,22 @@ def of_first_level(decisions: list[Decision], labels: Ints) -> Evidence:
     return {"offset": np.ones(labels.max() + 1), "support": support(decisions, labels)}
 
 
-def given_count(parser: Parser, labels: Ints, is_classical: bool) -> Evidence:
-    """At a chosen count or level: the belief among partitions into so many, and the shapes.
+def given_choice(parser: Parser, level: Level, by_count: bool) -> Evidence:
+    """Who picks a level wants the classical domains; who gives a count, the parts in space.
 
-    Labels exist only for partitions that the belief covers and for classical levels.
+    So a count is judged by the belief among the partitions into so many, where there is one.
+    There are no labels for anything else, such as the levels of proteins.
     """
-    body, count, own = parser.whole, int(labels.max()) + 1, labels + 1
-    weighed = len(parser.apart) == 1 and count in parser.candidates(parser.apart[0]).counts
+    body, count, own = parser.whole, int(level.labels.max()) + 1, level.labels + 1
+    is_classical = level.is_classical and body.molecule == "rna"
+    weighed = (by_count or not is_classical) and parser.weighs(count)
     volume = np.bincount(own, body.near.degree)[1:]
     leaving = 1 - 2 * body.near.inside(own)[1:] / np.maximum(volume, 1e-9)
-    sizes = np.bincount(own)[1:]
-    sums = np.array(
-        [np.bincount(own, axis)[1:] for axis in (*body.xyz.T, (body.xyz**2).sum(axis=1))]
-    )
-    radius = np.sqrt(np.abs(sums[3] / sizes - ((sums[:3] / sizes) ** 2).sum(axis=0)) + 1)
     return {
         "offset": np.full(count, 1.0 if count > 1 and (weighed or is_classical) else np.nan),
-        "weighed": np.full(count, float(weighed)),
-        "support": support([parser.decide(parser.apart[0], count)], labels)
+        "classical": np.full(count, float(not weighed)),
+        "support": support([parser.decide(parser.apart[0], count)], level.labels)
         if weighed
         else np.zeros(count),
-        "pieces": np.log(np.bincount(own[np.diff(own, prepend=-1) != 0])[1:]),
         "leaving": np.log(0.02 + np.abs(leaving)),
-        "looseness": np.log(radius / sizes ** (1 / 3)),
     }

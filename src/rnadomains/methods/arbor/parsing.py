@@ -64,6 +64,10 @@ class Parser:
         key = (Candidates, body.positions.tobytes(), self.least)
         return self.points.once(key, lambda: Candidates.of(body, self.least))
 
+    def weighs(self, count: int) -> bool:
+        """Whether the chain is one body, with candidates of so many domains."""
+        return len(self.apart) == 1 and count in self.candidates(self.apart[0]).counts
+
     def decide(self, body: Body, count: int | None = None) -> Decision:
         return Decision(body, Belief(self.candidates(body), self.model, count), self.least)
 
