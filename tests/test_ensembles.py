@@ -292,3 +292,31 @@ def test_models_get_the_references_assembly_where_they_have_it(data, tmp_path):
     predicted = write(tmp_path / "dimer.cif", dimer, dimer.atoms.position)
     models = assess(path, [path, predicted], chain="paired", assembly="1")["models"]
     assert [(own["matched"], own["rmsd"]) for own in models] == [(len(dimer), 0)] * 2
+
+
+@pytest.mark.parametrize(("start", "stop"), [(584, 640), (1236, 1290)])
+@pytest.mark.parametrize("count", [None, 2])
+def test_small_arm_of_a_large_noisy_molecule(ribosomal, start, stop, count):
+    xyz, arm = ribosomal.coordinates, np.isin(np.arange(len(ribosomal)), range(start, stop))
+    turned = bent(xyz, arm, xyz[start], 45)[0]
+    result = motion([anywhere(xyz, 1, 0.6), anywhere(turned, 2, 0.6)], count)
+    assert (result.labels == 1).sum() < 70 and (result.labels[arm] == 1).mean() > 0.8
+
+
+def test_strands_in_another_order_and_a_hinge_in_a_gap(central, tmp_path):
+    def two_strands(name, xyz, order):
+        chain = np.where(central.residue_of_atom < 230, *order).astype("S8")
+        kept = np.delete(np.arange(len(central)), range(84, 94))
+        return write(tmp_path / name, central, xyz, kept, chain=chain)
+
+    one = two_strands("one.cif", central.atoms.position, (b"A", b"B"))
+    other = two_strands("other.cif", with_arm_turned(central, 40), (b"B", b"A"))
+    details = motion([one, other], chain="A+B").details
+    assert (details["matched"], details["explained"] > 0.99) == (len(central) - 10, True)
+    assert "A:650|A:661" in details["hinges"]
+
+
+def test_domain_with_a_part_far_off_is_distorted(central, tmp_path):
+    path = write(tmp_path / "m.cif", central, with_arm_turned(central, 120))
+    (model,) = assess(central, path, "567-883")["models"]
+    assert (model["tm_score"] > 0.45, model["verdict"]) == (True, "distorted in 1")

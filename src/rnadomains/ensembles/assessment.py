@@ -21,6 +21,7 @@ MAX_RESIDUES = 10_000
 SAME_FOLD = {"rna": 0.45, "protein": 0.5}  # TM-score, as US-align's authors give it
 CLOSE = 2.5  # Å of RMSD: enough for a domain that is too small for the TM-score to tell
 COMPLETE = 0.8  # the share of a domain's residues that a model must have
+DISTORTED = 0.5  # a domain's RMSD over its radius; the TM-score overlooks a part that is far off
 TURNED, SHIFTED = 20.0, 6.0  # degrees and Å past which a domain is misplaced
 _SYNONYMS = {
     "O1P": "OP1",
@@ -270,6 +271,13 @@ class Reference:
         if wrong:
             everywhere = len(wrong) == len(domains) and not is_right(whole)
             return "wrong fold" if everywhere else naming("wrong fold", wrong)
+        bent = [
+            own
+            for own, domain in zip(domains, self.domains.domains)
+            if (own["rmsd"] or 0) > max(CLOSE, DISTORTED * domain.radius_of_gyration)
+        ]
+        if bent:
+            return naming("distorted", bent)
         if lacking:
             return "incomplete" if len(lacking) == len(domains) else naming("incomplete", lacking)
         misplaced = any(own["angle"] > TURNED or own["shift"] > SHIFTED for own in placements)

@@ -1,5 +1,6 @@
 """The copies of one molecule in a structure, whatever their chains are called."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -47,9 +48,17 @@ class Finder:
             own = replace(selection, model=model)
             if selection.chain not in (None, "all", "longest"):
                 with suppress(InputError):
-                    yield self.matching(structure.chains(own))
+                    copies = self.matching(structure.chains(own))
+                    yield [self._in_best_order(structure, own, copy) for copy in copies]
                     continue
             yield self._in_any_chains(structure, replace(own, chain=None))
+
+    def _in_best_order(self, structure: Structure, selection: Selection, copy: Copy) -> Copy:
+        """Another file may list or name the strands the other way round."""
+        if len(copy.own) == len(copy.chain):
+            return copy
+        sizes = Counter(shown_id(name.rpartition(":")[0]) for name in copy.chain.residues)
+        return next(iter(self._joined(structure, selection, sizes)), copy)
 
     def _in_any_chains(self, structure: Structure, selection: Selection) -> list[Copy]:
         chains, enough = structure.chains(selection), _ENOUGH * len(self.molecule.residues)

@@ -52,7 +52,9 @@ def moving_parts(
         if parts.any() and squares[-1] > 1e-6
         else 0.0,
         "hinges": [
-            f"{names[at - 1]}|{names[at]}" for at, _ in runs(labels)[1:] if at not in chain.breaks
+            f"{names[at - 1]}|{names[at]}"
+            for at, _ in runs(labels)[1:]
+            if chain.strands[at] == chain.strands[at - 1]
         ],
         "parts": [
             {"number": k + 1, "rmsd": round(float(np.sqrt(squares[k] / max(counts[k], 1))), 2)}

@@ -4,6 +4,8 @@ Fit every conformation on a part, and each residue scatters about its mean place
 part carries it. Residues go to the part that carries them best, and the parts are fitted again.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, renumber
@@ -60,7 +62,9 @@ def rigid_parts(frames: Floats, count: int | None = None) -> Ints:
     left = total = _unexplained(ensemble, labels)
     accepted = labels
     while len(scatter) < (count or most):
-        ranked = sorted(patches, key=lambda own: _cost(np.vstack([scatter, own])).min(axis=0).sum())
+        cost = _cost(scatter).min(axis=0)
+        seeds = patches + [ensemble.carried(own) for own in _worst_stretches(cost)]
+        ranked = sorted(seeds, key=lambda own: np.minimum(_cost(own[None]), cost).sum())
         starts = ranked if count else ranked[: 2 * _TRIED]
         settled = filter(None, (_settled(ensemble, np.vstack([scatter, own])) for own in starts))
         options = [option for _, option in zip(range(_TRIED), settled)]
@@ -114,6 +118,15 @@ def _patches(xyz: Floats) -> list[Mask]:
         patches.append(own <= np.sort(own)[min(max(LEAST_PART, len(xyz) // 16), len(xyz) - 1)])
         gap = np.minimum(gap, own)
     return patches
+
+
+def _worst_stretches(cost: Floats) -> Iterator[Mask]:
+    """Those carried worst so far. In a large molecule a small arm may hold no patch."""
+    sums = np.convolve(cost, np.ones(LEAST_PART), "valid")
+    for _ in range(_TRIED):
+        start = int(sums.argmax())
+        sums[max(0, start - LEAST_PART) : start + LEAST_PART] = -np.inf
+        yield np.isin(np.arange(len(cost)), range(start, start + LEAST_PART))
 
 
 def _cost(scatter: Floats) -> Floats:
