@@ -1,6 +1,7 @@
 import itertools
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -159,3 +160,14 @@ def test_paired_strands_and_assemblies(data):
     assert len(dimer.base_pairs) == 2 * len(alone.base_pairs) + 6
     with pytest.raises(InputError, match="the file has 1"):
         read(path, assembly="9")
+
+
+def test_backbone_gives_the_pairs_where_bases_are_askew(paired, tmp_path):
+    found, random = [], np.random.default_rng(0)
+    for chain, _ in paired:
+        in_base = [b"'" not in name and b"P" not in name for name in chain.atoms.name]
+        shifts = random.normal(0, 1.5, (len(chain), 3))[chain.residue_of_atom]
+        atoms = replace(chain.atoms, position=chain.atoms.position + shifts * np.c_[in_base])
+        (tmp_path / "x.cif").write_bytes(CoordinateWriter(replace(chain, atoms=atoms)).mmcif("x"))
+        found.append(as_set(read(tmp_path / "x.cif")[0].base_pairs))
+    assert f1(found, [true for _, true in paired]) >= 0.8

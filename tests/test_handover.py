@@ -5,11 +5,13 @@ import json
 from xml.etree import ElementTree
 
 import gemmi
+import numpy as np
 import pytest
 from Bio import SeqIO
-from support import pdb_text, residue, strand, three_lobes, write_pdb
+from support import RIBOSE, pdb_text, residue, strand, three_lobes, write_pdb
 
 from rnadomains import editing, read, save, split
+from rnadomains.segmentation.constructs import Construct
 
 SEQRES = "SEQRES   1 A   10    C   G   G PSU   U   C   G   A   C   C"
 
@@ -138,3 +140,45 @@ def test_paired_share_is_a_column_and_a_test(cli):
         True,
         16,
     )
+
+
+NO_PHOSPHATE = {name: at for name, at in RIBOSE.items() if name != "P"}
+
+
+@pytest.mark.parametrize(
+    ("following", "strands"),
+    [
+        (strand("CC", 4, 3.6), "GGGCC"),  # a backbone that a predictor did not close
+        (strand("CC", 40, 3.6), "GGGCC"),
+        (["TER", *strand("CC", 40, 3.6)], "GGG&CC"),
+        (strand("CC", 1, 3.6), "GGG&CC"),
+        (strand("CC", 4, 9), "GGG&CC"),
+        (residue("C", 4, 3.6, NO_PHOSPHATE) + strand("C", 5, 4.6), "GGG&CC"),
+    ],
+)
+def test_which_breaks_start_a_strand(tmp_path, following, strands):
+    (tmp_path / "x.pdb").write_text(pdb_text(strand("GGG"), following))
+    (chain,) = read(tmp_path / "x.pdb")
+    assert (chain.breaks, Construct.of(chain).sequence) == ([3], strands)
+
+
+def test_modified_residue_with_its_own_atom_names_is_no_break(data):
+    assert read(data / "paired" / "1yfg_A.cif.gz")[0].breaks == []
+
+
+@pytest.mark.parametrize("edges", [0, 1, -2])
+def test_ions_stay_with_the_domain_that_they_touch_in_any_box(cli, tmp_path, edges):
+    xyz = three_lobes()
+    ions = [
+        residue(
+            "MG", 900 + at, xyz[at] + (2 + 400 * edges, 2, 2), {"MG": (0, 0, 0)}, record="HETATM"
+        )
+        for at in (10, 150)
+    ]
+    cell = "CRYST1  400.000  400.000  400.000  90.00  90.00  90.00 P 1           1\n"
+    path = write_pdb(tmp_path / "x.pdb", xyz)
+    path.write_text(cell + path.read_text().replace("END\n", pdb_text(*ions)))
+    cli("split", path, "--ranges", "1-60", "--ligands", "--out", "r")
+    model = gemmi.read_structure(str(tmp_path / "r" / "x" / "x_A_domain1.cif"))[0]
+    (ion,) = (own.atom.pos.tolist() for own in model.all() if own.atom.name == "MG")
+    assert np.allclose(ion, xyz[10] + 2, atol=0.01)

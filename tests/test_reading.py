@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DEOXYRIBOSE, RIBOSE, manifest, pdb_text, residue, strand
+from support import DEOXYRIBOSE, RIBOSE, lobe, manifest, pdb_text, residue, strand, write_pdb
 
 import rnadomains
 from rnadomains import InputError, read
@@ -295,3 +295,30 @@ def test_columns_of_decimals_are_read_as_python_reads_them(odd, decimals, padded
             return np.nan
 
     np.testing.assert_array_equal(floats(np.array(column, "S8")), list(map(value, column)))
+
+
+@pytest.mark.parametrize(
+    ("objects", "found"),
+    [
+        (["protein", "rna"], [(1, "A", 60)]),
+        (["rna", "other", "protein"], [(1, "A", 60), (1, "A2", 40)]),
+        (["rna", "rna"], [(1, "A", 60), (2, "A", 60)]),
+    ],
+)
+def test_every_data_block_is_read(tmp_path, objects, found):
+    trace = (residue("ALA", i, at * 0.69, {"CA": (0, 0, 0)}, "P") for i, at in enumerate(lobe(), 1))
+    texts = {
+        "protein": pdb_text(*trace),
+        "rna": write_pdb(tmp_path / "a.pdb", lobe()).read_text(),
+        "other": write_pdb(tmp_path / "b.pdb", lobe(40) + 50).read_text(),
+    }
+    blocks = (gemmi.read_pdb_string(texts[name]).make_mmcif_document() for name in objects)
+    (tmp_path / "x.cif").write_text("".join(own.as_string() for own in blocks))
+    assert [(c.model, c.name, len(c)) for c in read(tmp_path / "x.cif", model="all")] == found
+
+
+@pytest.mark.parametrize("place", [0, 9999, 9999.999])
+def test_atoms_that_a_builder_did_not_place_are_unresolved(tmp_path, place):
+    unplaced = residue("A", 4, np.full(3, place), dict.fromkeys(RIBOSE, (0, 0, 0)))
+    (tmp_path / "x.pdb").write_text(pdb_text(strand("GGG", 1, 5), unplaced, strand("CC", 5, 9)))
+    assert read(tmp_path / "x.pdb")[0].residues == ["1", "2", "3", "5", "6"]

@@ -1,6 +1,6 @@
 """What a file says about its chains, beside the coordinates."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Annotation:
     b_factors_are_plddt: bool = False
     plddt: dict[tuple[str, str], float] = field(default_factory=dict)  # by chain and number
     serials_are_lines: bool = False
+    terminators: Sequence[int] = ()  # the lines on which the file ends a strand
 
     def entity(self, chain: str) -> Entity:
         return self.entities.get(chain, Entity())

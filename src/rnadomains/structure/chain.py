@@ -189,14 +189,22 @@ class Chain:
 
     @cached_property
     def strands(self) -> Ints:
-        """Each residue's strand, from 0. A break with residues missing in it is only a gap."""
+        """Each residue's strand, from 0. Most breaks are only gaps or poor geometry."""
         starts = np.zeros(len(self), int)
-        if self.atoms is not None and self.breaks:
-            before, after = (self.atoms[self.first_atoms[np.add(self.breaks, d)]] for d in (-1, 0))
-            skipped = (after.number > before.number + 1) | np.isin(
-                self.breaks, [*self.unresolved[0]]
+        if self.source is not None and self.atoms is not None and self.breaks:
+            (model, members), at = self.source, np.array(self.breaks)
+            before, after = (self.atoms[self.first_atoms[own]] for own in (at - 1, at))
+            terminated = np.not_equal(
+                *(np.searchsorted(model.annotation.terminators, a.serial) for a in (before, after))
             )
-            starts[self.breaks] = ~skipped | (after.chain != before.chain)
+            gap = lengths(self.coordinates[at] - self.coordinates[at - 1])
+            # Simulation files number their strands on, and start each without a phosphate.
+            is_end = ~model.residues.has("P")[members[at]] | (
+                gap > 2 * MOLECULES[self.molecule].step
+            )
+            step = after.number - before.number
+            anew = terminated | (step < 0) | ((step <= 1) & is_end)
+            starts[at] = anew & ~np.isin(at, [*self.unresolved[0]]) | (after.chain != before.chain)
         return starts.cumsum()
 
     def atom_counts(self) -> dict[str, int]:

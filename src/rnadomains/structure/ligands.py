@@ -1,17 +1,20 @@
 """The ligands and ions that lie on a chain."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Ints, runs
 from ..geometry import close_pairs
 from .atoms import Atoms
 from .chain import Chain
+from .periodic import made_whole, nearest_image
 
 _BOUND = 6.0  # Å; a hydrated ion lies within this
 
 
 def bound_ligands(chain: Chain, candidates: Ints) -> tuple[Atoms, Ints] | None:
-    """Their atoms, and for each the one of these positions that its ligand lies nearest to."""
+    """The atoms of those that touch these positions, and for each atom the one touched closest."""
     if chain.source is None or chain.atoms is None or chain.residue_of_atom is None:
         return None
     residues = chain.source.model.residues
@@ -20,13 +23,15 @@ def bound_ligands(chain: Chain, candidates: Ints) -> tuple[Atoms, Ints] | None:
     if not len(rows) or not len(candidates):
         return None
     xyz, ligand = residues.atoms.position[rows], residues.of_atom[rows]
-    one, other, _ = close_pairs(np.vstack([xyz, chain.atoms.position]), _BOUND)
-    bound = np.unique(ligand[one[(one < len(rows)) & (other >= len(rows))]])
+    if (box := chain.source.model.box) is not None:  # the chain was made whole, so they follow it
+        for start, stop in runs(ligand):
+            xyz[start:stop] = made_whole(xyz[start:stop], box)
+            xyz[start:stop] += nearest_image(xyz[start:stop], chain.coordinates, box)[0]
     usable = np.flatnonzero(np.isin(chain.residue_of_atom, candidates))
-    nearest = np.full(len(rows), -1)
-    for own in (ligand == residue for residue in bound):
-        around = np.linalg.norm(chain.atoms.position[usable] - xyz[own].mean(axis=0), axis=1)
-        near = usable[around <= around.min() + 2 * np.ptp(xyz[own], axis=0).max()]
-        gaps = np.linalg.norm(chain.atoms.position[near, None] - xyz[own], axis=2).min(axis=1)
-        nearest[own] = chain.residue_of_atom[near[gaps.argmin()]]
-    return residues.atoms[rows[nearest >= 0]], nearest[nearest >= 0]
+    one, other, squares = close_pairs(np.vstack([xyz, chain.atoms.position[usable]]), _BOUND)
+    touching = np.flatnonzero((one < len(rows)) & (other >= len(rows)))
+    touching = touching[np.argsort(-squares[touching], kind="stable")]  # the closest is set last
+    nearest = np.full(len(residues), -1)
+    nearest[ligand[one[touching]]] = chain.residue_of_atom[usable[other[touching] - len(rows)]]
+    bound = nearest[ligand] >= 0
+    return replace(residues.atoms[rows[bound]], position=xyz[bound]), nearest[ligand[bound]]

@@ -11,7 +11,7 @@ from ..arrays import Ints
 from ..secondary.bases import BASE_ATOMS, base_letters
 from .annotation import Annotation
 from .assembly import assembled
-from .atoms import NO_POLYMER, UNSTATED, Frame, for_each, text
+from .atoms import NO_POLYMER, UNSTATED, Atoms, Frame, for_each, text
 from .chemistry import MOLECULES, is_amino_acid, is_nucleotide, is_water, letter
 from .pairing import partners
 from .periodic import made_whole
@@ -21,13 +21,23 @@ from .residues import Residues
 _LEAST_PAIRS = 3  # fewer between two chains are a contact, as in a crystal
 
 
+def _placed(atoms: Atoms) -> Atoms:
+    """Builders such as psfgen and CHARMM put the atoms that they lack at 0, 0, 0 or at 9999."""
+    x, y, z = atoms.position.T
+    rows = np.flatnonzero(x == y)
+    rows = rows[(x[rows] == z[rows]) & ((x[rows] == 0) | (np.abs(x[rows]) // 1 == 9999))]
+    return atoms[np.delete(np.arange(len(atoms)), rows)] if 1 < len(rows) < len(atoms) else atoms
+
+
 class Model:
     def __init__(
         self, number: int, frame: Frame, annotation: Annotation, assembly: str | None
     ) -> None:
+        frame = frame._replace(atoms=_placed(frame.atoms))
         if assembly is not None:
             frame, annotation = assembled(frame, annotation, assembly)
         self.number, self.annotation, self.assembly = number, annotation, assembly
+        self.box = frame.box
         self.residues = Residues(frame.atoms)
         self._chains: dict[str, dict[str, Ints]] = {}
         if frame.box is not None:

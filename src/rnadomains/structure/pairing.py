@@ -10,6 +10,8 @@ from .chemistry import MOLECULES, is_deoxy, letter
 from .polymer import joined
 from .residues import Residues
 
+_FEW_PAIRED = 0.25  # of a chain's residues; a folded RNA has about 0.6
+
 
 def partners(residues: Residues, chains: list[Ints]) -> Ints:
     """For every residue, the one that it pairs with, or −1. DNA counts; free nucleotides do not."""
@@ -27,9 +29,20 @@ def partners(residues: Residues, chains: list[Ints]) -> Ints:
     if reduced := [chain for chain, has in zip(chains, has_base) if has.mean() < 0.5]:
         found.insert(0, _from_backbone(residues, np.concatenate(reduced)))
     partner = np.full(len(residues), -1)
-    for pairs in found:
+
+    def add(pairs: Ints) -> None:
         pairs = pairs[(partner[pairs] < 0).all(axis=1)]
         partner[pairs] = pairs[:, ::-1]
+
+    for pairs in found:
+        add(pairs)
+    # At low resolution the helices may be in place while the bases in them are askew.
+    for chain, has in zip(chains, has_base):
+        paired = np.count_nonzero(partner[chain] >= 0)
+        if has.mean() >= 0.5 and paired < _FEW_PAIRED * len(chain):
+            pairs = _from_backbone(residues, chain)
+            if len(pairs) > paired:
+                add(pairs)
     return partner
 
 

@@ -40,11 +40,17 @@ def _gather(strands: list[Floats], box: Floats, inverse: Floats, torn: bool) -> 
         others = _sample(np.vstack(samples[:index] + samples[index + 1 :]), 5 * _SAMPLE)
         if not torn and np.linalg.norm(own[:, None] - others, axis=2).min() < _TOUCHING:
             continue
-        gaps = (own[:, None] - placed).reshape(-1, 3)
-        shifts = np.rint(gaps @ inverse) @ box
-        distance = np.linalg.norm(gaps - shifts, axis=1)
-        if torn or distance.min() < _TOUCHING:
-            strand -= shifts[distance.argmin()]
+        shift, distance = nearest_image(own, placed, box)
+        if torn or distance < _TOUCHING:
+            strand += shift
+
+
+def nearest_image(xyz: Floats, other: Floats, box: Floats) -> tuple[Floats, float]:
+    """The shift by whole edges that brings these points closest to the others, and how close."""
+    gaps = (_sample(other) - _sample(xyz)[:, None]).reshape(-1, 3)
+    shifts = np.rint(gaps @ np.linalg.inv(box)) @ box
+    distance = np.linalg.norm(gaps - shifts, axis=1)
+    return shifts[distance.argmin()], float(distance.min())
 
 
 def _sample(xyz: Floats, count: int = _SAMPLE) -> Floats:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Ints, Mask
-from ..geometry import close_pairs
+from ..geometry import close_pairs, lengths
 from .annotation import Annotation, Entity
-from .atoms import POLYMER, UNSTATED, text
+from .atoms import POLYMER, UNSTATED, for_each, text
 from .chemistry import MOLECULES, SUGAR_SUBSTITUENTS, Molecule, is_deoxy, letter
 from .residues import Residues
 
@@ -77,12 +77,23 @@ def joined(residues: Residues, members: Ints, molecule: Molecule) -> Mask:
             gap = gaps(own, following)
             result |= gap <= length
             untested &= np.isnan(gap)
+    if len(broken := np.flatnonzero(~result & ~untested)):
+        result[_oddly_bonded(residues, members, broken, molecule)] = True
     for atom in molecule.atoms:
         if untested.any():
             gap = gaps(atom, atom)
             result |= untested & (gap <= molecule.step)
             untested &= np.isnan(gap)
     return result | untested
+
+
+def _oddly_bonded(residues: Residues, members: Ints, links: Ints, molecule: Molecule) -> Ints:
+    """A modified residue may have its own name for the atom that bonds to the next."""
+    _, following, length = molecule.bonds[0]
+    links = links[~for_each(residues.first.residue_name[members[links]], molecule.is_plain, bool)]
+    link = np.repeat(links, residues.size[members[links]])
+    own = residues.atoms.position[residues.rows(members[links])]
+    return link[lengths(own - residues.position(following)[members[link + 1]]) <= length]
 
 
 class _Evidence:

@@ -1,10 +1,11 @@
 """mmCIF. Only the tables that we use are parsed, so a flaw in another is harmless."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import gemmi
@@ -13,6 +14,7 @@ import numpy as np
 from ...errors import InputError
 from ..annotation import Annotation, annotation_of, periodic_box
 from ..atoms import NO_POLYMER, POLYMER, UNSTATED, Atoms, Frame, Names, by_model, for_each, text
+from .blocks import repeats, told_apart
 from .cif_rows import chunks
 from .fields import TRUNCATED, by_runs, floats, integers
 
@@ -29,17 +31,50 @@ _NO_ATOMS = "this CIF file has no atom_site table with Cartesian coordinates; ch
 
 
 def read_mmcif(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Annotation]:
+    """PyMOL saves each object as a data block of its own."""
+    (frames, annotation), *later = _data_blocks(content, first_only)
+    if not later:
+        return frames, annotation
+    models = {number: [frame.atoms] for number, frame in frames.items()}
+    first, entities = next(iter(models.values()))[0], annotation.entities
+    for own, notes in later:
+        again = repeats(next(iter(own.values())).atoms, first)
+        for number, (atoms, _) in zip(
+            count(max(models) + 1 if again else min(models)), own.values()
+        ):
+            earlier = models.setdefault(number, [])
+            serial = atoms.serial + sum(map(len, earlier))
+            earlier.append(told_apart(replace(atoms, serial=serial), earlier))
+        entities = notes.entities | entities
+    box = next(iter(frames.values())).box
+    joined = {number: Frame(Atoms.joined(own), box) for number, own in models.items()}
+    return joined, replace(annotation, entities=entities)
+
+
+def _data_blocks(content: bytes, first_only: bool) -> Iterator[tuple[dict[int, Frame], Annotation]]:
     first = content.find(b"\n_atom_site.") + 1
     opening = _ATOM_TAGS.match(content, first) if first else _ATOM_TAGS.search(content)
     if not opening:
         raise InputError(_NO_ATOMS)
-    start, stop = opening.end(), _end_of_rows(content, opening.end())
+    begin = 0
+    while opening:
+        stop = _end_of_rows(content, opening.end())
+        end = content.find(b"\ndata_", stop) % (len(content) + 1)
+        yield _data_block(
+            content, content[begin : opening.start()] + content[stop:end], opening, stop, first_only
+        )
+        begin, opening = end, _ATOM_TAGS.search(content, end)
+
+
+def _data_block(
+    content: bytes, header: bytes, opening: re.Match[bytes], stop: int, first_only: bool
+) -> tuple[dict[int, Frame], Annotation]:
+    start = opening.end()
     # wwPDB closes its files with #, so one that ends on an atom has lost its rest.
     deposited = re.search(rb"\n# \r?\n_audit_conform", content[:4096])
     if start >= len(content) or (deposited and not content[stop : stop + 99].strip()):
         raise InputError(TRUNCATED)
     tags = [tag.partition(".")[2] for tag in opening[0].decode("latin-1").lower().split()]
-    header = content[: opening.start()] + content[stop:]
     parts = (first_column(tags, rows.column) for rows in chunks(content, start, stop, len(tags)))
     return read_tables(_header_block(header), parts, first_only)
 

@@ -13,8 +13,8 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import InputError
 from ..annotation import Annotation, annotation_of, periodic_box
-from ..atoms import NAME, Atoms, Frame, text
-from ..chemistry import is_amino_acid, is_nucleotide
+from ..atoms import NAME, Atoms, Frame
+from .blocks import repeats, told_apart
 from .fields import BLANK, TRUNCATED, Table, by_runs, field, floats, integers, line_table, word
 
 _DIVIDER = re.compile(rb"\n(?=END|MODEL)")
@@ -38,6 +38,7 @@ class _Block(NamedTuple):
     model: int | None
     box: Floats | None
     preamble: bytes
+    terminators: list[int]  # the lines of its TER records
 
 
 def read_pdb(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Annotation]:
@@ -46,19 +47,20 @@ def read_pdb(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Annota
     current: list[_Block] = []
     for block in _blocks(content):
         numbered = block.model is not None and block.model not in models
-        if not current or numbered or _repeats(block.atoms, current):
+        if not current or numbered or repeats(block.atoms, current[0].atoms):
             if current and first_only:
                 break
             number = block.model if numbered else max(models, default=0) + 1
             current = models[number or 0] = []
-        current.append(block._replace(atoms=_told_apart(block.atoms, current)))
+        current.append(block._replace(atoms=told_apart(block.atoms, [b.atoms for b in current])))
     annotation = _annotation(b"\n".join(b.preamble for b in next(iter(models.values()), [])))
     deposited = any(entity.sequence for entity in annotation.entities.values())
     frames = {
         number: Frame(Atoms.joined([b.atoms for b in own]), None if deposited else own[0].box)
         for number, own in models.items()
     }
-    return frames, annotation
+    lines = {line for own in models.values() for block in own for line in block.terminators}
+    return frames, replace(annotation, terminators=sorted(lines))
 
 
 def _check_complete(content: bytes) -> None:
@@ -97,8 +99,9 @@ def _blocks(content: bytes) -> Iterator[_Block]:
                 box = periodic_box(gemmi.read_pdb_string(cell[0]))
         header += preamble
         if len(rows):
+            terminators = (np.flatnonzero(records == b"TER ") + line).tolist()
             for atoms in _unmarked_frames(table[rows], _atoms(table[rows], rows + line)):
-                yield _Block(atoms, model, box, header)
+                yield _Block(atoms, model, box, header, terminators)
             model, header = None, b""
         start, line = stop + 1, line + len(table)
 
@@ -161,36 +164,6 @@ def _unmarked_frames(table: Table, atoms: Atoms) -> list[Atoms]:
     if serials[size] == serials[0] != serials[1] or np.median(moved) < _SAME_PLACE:
         return [atoms[start:stop] for start, stop in pairwise([*starts.tolist(), len(atoms)])]
     return [atoms]
-
-
-def _repeats(atoms: Atoms, model: list[_Block]) -> bool:
-    """Whether these atoms begin a frame, rather than add molecules to the model."""
-
-    def opening(own: Atoms) -> list[Any]:
-        columns = (own.chain, own.segment, own.number, own.residue_name, own.name)
-        return [column[:500].tolist() for column in columns]
-
-    return opening(atoms) == opening(model[0].atoms)
-
-
-def _told_apart(atoms: Atoms, model: list[_Block]) -> Atoms:
-    """A molecule after END that has an earlier one's chain id and numbers gets an id of its own."""
-    if not model:
-        return atoms
-    taken = set().union(*(_polymer_residues(block.atoms) for block in model))
-    chains = atoms.chain.copy()
-    for chain in {key[0] for key in _polymer_residues(atoms) & taken}:
-        chains[atoms.chain == chain] = b"%s%d" % (chain, len(model) + 1)
-    return replace(atoms, chain=chains)
-
-
-def _polymer_residues(atoms: Atoms) -> set[tuple[bytes, bytes, int, bool]]:
-    keys = zip(atoms.chain.tolist(), atoms.segment.tolist(), atoms.number.tolist())
-    return {
-        (*key, is_nucleotide(name))
-        for key, name in set(zip(keys, text(atoms.residue_name)))
-        if is_nucleotide(name) or is_amino_acid(name)
-    }
 
 
 def _annotation(preamble: bytes) -> Annotation:
