@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import LOBES, three_lobes, wait_until
+from support import LOBES, pdb_text, residue, three_lobes, wait_until
 
 import rnadomains
 from rnadomains import OutputError, editing, read, save, split, split_many
@@ -205,3 +205,22 @@ def test_what_0_1_0_stored_carries_on(cli, tmp_path):
     assert sorted(path.name for path in Path("out").glob("[!.]*")) == ["one", "summary.tsv", "two"]
     assert [row["end"] for row in rows("out/summary.tsv") if row["edited"]] == ["20", "64"]
     assert_summary_is_true(tmp_path / "out")
+
+
+@pytest.mark.parametrize("names", [("res0.05", "res0.3"), ("g+2", "g-2"), ("α", "β")])
+def test_names_that_give_one_file_name_are_still_two_results(cli, lobes, names):
+    for name, count in zip(names * 2, (3, 4, 5, 6)):
+        cli("split", lobes, "--domains", count, "--name", name, "--out", "r")
+    results = json.loads(Path("r/lobes/result.json").read_text())["results"]
+    assert [len(own["domains"]) for own in results] == [5, 6]
+    assert len(contents("r/lobes", "*.pml")) == 2
+
+
+def test_rerun_takes_no_ligand_or_domain_from_a_correction(cli, lobes):
+    ion = residue("MG", 900, read(lobes)[0].coordinates[0] + 2, {"MG": (0, 0, 0)}, record="HETATM")
+    lobes.write_text(lobes.read_text().replace("END\n", pdb_text(ion)))
+    cli("split", lobes, "--ranges", "1-20;21-180", "--ligands", "--out", "r")
+    before = contents("r/lobes", "*_domain?.cif")
+    assert b"MG" in before["lobes_A_domain1.cif"]
+    cli("split", lobes, "--ranges", "1-20;21-180", "--keep", "size>=50", "--out", "r")
+    assert contents("r/lobes", "*_domain?.cif") == before

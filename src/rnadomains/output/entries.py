@@ -4,7 +4,7 @@ import json
 import os
 import re
 from pathlib import Path, PurePath
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from ..export.bundle import plain, safe_stem
 from ..export.tables import Row, piece_rows
@@ -37,6 +37,8 @@ class Entry(TypedDict):
     input: str | None  # the checksum of the input that it was made from
     run: str | None  # the settings that made it, if they gave no error
     run_size: int
+    ligands: NotRequired[bool]
+    keep: NotRequired[str]  # the tests that its domain files had to pass
 
 
 def source_id(file: str, folder: Path, directory: str = "") -> str:
@@ -57,7 +59,7 @@ def identity_of(record: Record, source: str, name: str | None) -> Identity:
         "chain": record["chain"],
         "molecule": record["molecule"],
         "assembly": record.get("assembly"),
-        "name": safe_stem(name or record["file"]) + "_motion" * (record["method"] == MOTION),
+        "name": (name or safe_stem(record["file"])) + "_motion" * (record["method"] == MOTION),
         "alternative": record["alternative"],
         "correction": digest(repr(record["labels"]).encode()) if record["edited"] else None,
     }
@@ -72,9 +74,8 @@ def replaces(new: Identity, old: Identity) -> bool:
 def stem_for(identity: Identity, several_models: bool) -> str:
     model = f"model{identity['model']}" if several_models or identity["model"] != 1 else ""
     assembly = f"assembly{identity['assembly']}" if identity["assembly"] else ""
-    return plain(
-        f"{identity['name']} {assembly} {model} {plain(identity['chain'])[:40] or 'chain'}"
-    )
+    name = plain(identity["name"])[:90] or "structure"
+    return plain(f"{name} {assembly} {model} {plain(identity['chain'])[:40] or 'chain'}")
 
 
 def record_lines(folder: Path) -> dict[str, str]:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -120,13 +120,15 @@ class ResultFolder:
             formats, figures, _ = self._kinds(old)
             formats = list(dict.fromkeys([options.domain_format, *formats]))
             figures = list(filter(None, dict.fromkeys([options.figures, *figures])))
-            own = result_files(result, record, stem, options, formats, figures)
+            asked = _with_earlier(options, old)
+            own = result_files(result, record, stem, asked, formats, figures)
             line = json.dumps(record)
             lines[key := digest(line.encode())] = line
             notes = {"note": "; ".join(record["notes"])} if record["notes"] else {}
             # A chain that --keep leaves nothing of still shows why, if that is known.
-            rows = list(piece_rows(record, options.keep)) or [{"file": record["file"]}] * len(notes)
+            rows = list(piece_rows(record, asked.keep)) or [{"file": record["file"]}] * len(notes)
             added.append(entry(identity, stem, list(own), key, [row | notes for row in rows]))
+            added[-1].update({"ligands": asked.ligands, "keep": repr(asked.keep)})
             files |= own
         if results and (options.report or self._kinds(replaced)[2]):
             from ..export.pages import report_page
@@ -178,6 +180,14 @@ class ResultFolder:
         if not self.ledger.is_complete and self.entries:
             yield {"error": f"a run stopped while writing {prefix}; run it again"}
         yield from ({"file": error["file"], "error": error["message"]} for error in self.errors)
+
+
+def _with_earlier(options: ExportOptions, old: list[Entry]) -> ExportOptions:
+    """A rerun takes no ligand from a domain, and no domain from a correction."""
+    ligands = options.ligands or any(entry.get("ligands") for entry in old)
+    corrections = [entry for entry in old if entry["identity"]["correction"]]
+    narrows = any(entry.get("keep") != repr(options.keep) for entry in corrections)
+    return replace(options, ligands=ligands, keep=() if narrows else options.keep)
 
 
 def _stems(identity: Identity, result: Segmentation, several_models: bool) -> Iterator[str]:
