@@ -327,3 +327,23 @@ def test_matching_survives_gaps_mutations_and_renumbering(ribosomal, seed):
     letters[random.integers(len(kept), size=4)] = "A"
     copy = SimpleNamespace(residues=[str(900 + n) for n in kept], sequence="".join(letters))
     assert match_residues(ribosomal, copy)[0].tolist() == kept.tolist()
+
+
+def test_reference_from_1_is_refused_for_a_chain_with_gaps(tmp_path):
+    path = write_pdb(tmp_path / "x.pdb", three_lobes(), [*range(96, 246), *range(385, 415)])
+    with pytest.raises(InputError, match="from 1 to 319, but the chain is numbered from 96 to 414"):
+        score(split(read(path)[0]), "1-200;201-319")
+
+
+def test_ranges_in_two_numberings_are_refused():
+    for other in ("11-110;111-168", "103-202;203-260", "201-250;251-300"):
+        with pytest.raises(InputError, match="one numbering"):
+            score("1-100;101-158", other)
+    assert score("1-100", "1-100;101-158")["count"] == 0
+
+
+def test_rows_as_r_numbers_them_and_a_repeat_without_its_chain(lobes, tmp_path):
+    rows = f'"1"\t"lobes.pdb"\t"A"\t"{LOBES}"\n"2"\t"lobes.pdb"\t""\t"{LOBES}"\n'
+    (tmp_path / "r.tsv").write_text('"file"\t"chain"\t"domains"\n' + rows)
+    (example,) = read_labels(tmp_path / "r.tsv")
+    assert (example.file, example.chain, example.domains) == ("lobes.pdb", "A", LOBES)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -89,7 +90,7 @@ def compare_partitions(rows: list[Compared], errors: list[Failure] | None = None
     table = np.eye(len(kept) if len(kept) <= LARGEST_TABLE else 0)
     for one, other in zip(*np.triu_indices(len(table), 1)):
         table[one, other] = table[other, one] = _agreement(aligned[one], aligned[other])
-    names = _row_names(kept)
+    names = _row_names(kept) if kept[1:] else [kept[0][2].file]
     return {
         "schema": SCHEMA,
         "kind": "comparison",
@@ -184,6 +185,7 @@ def _shared_boundaries(
             key=lambda i: (len(np.unique(spans[near[i], 2])), -gaps[i][near[i]].sum()),
         )
         rows = [names[row] for row in sorted(set(spans[near[best], 2]))]
-        shared.append({"position": places[best], "before": residues[places[best]], "rows": rows})
+        at = median_low((spans[near[best], :2].sum(axis=1) // 2).tolist())
+        shared.append({"position": at, "before": residues[at], "rows": rows})
         spans = spans[~near[best]]
     return sorted(shared, key=lambda boundary: boundary["position"])

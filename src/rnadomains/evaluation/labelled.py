@@ -74,7 +74,11 @@ def read_labels(path: str | os.PathLike[str], column: str = "domains") -> list[E
             )
     if not examples:
         raise InputError(f"{path} has no rows below its header; add a row per chain")
-    return list(examples.values())
+    # An empty chain cell stands for the one chain that fits, so it may repeat a row that names it.
+    named = {(key[::2], own.domains) for key, own in examples.items() if own.chain}
+    return [
+        own for key, own in examples.items() if own.chain or (key[::2], own.domains) not in named
+    ]
 
 
 def _is_comment(row: SheetRow, file: str, domains: str, folder: Path) -> bool:

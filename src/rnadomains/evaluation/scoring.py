@@ -43,13 +43,22 @@ def _as_partition(
 
 def _spanned(*ranges: str) -> list[str]:
     """With no structure to go by, every number from the least to the greatest is a residue."""
-    numbers = [int(n) for text in ranges for n in re.findall(r"(?<![\d#])-?\d{1,9}", text)]
+    each = [list(map(int, re.findall(r"(?<![\d#])-?\d{1,9}", text))) for text in ranges]
+    numbers = [number for own in each for number in own]
     if (
         not numbers
         or max(numbers) - min(numbers) >= MAX_RESIDUES
         or re.search("[A-Za-z#]", "".join(ranges))
     ):
         raise InputError("these ranges cannot be scored without their structure; give it too")
+    if all(each):
+        (low, high), (start, stop) = sorted((min(own), max(own)) for own in each)
+        shifted = start - low == stop - high >= 3
+        if shifted or 2 * (min(high, stop) - start + 1) < min(high - low, stop - start):
+            raise InputError(
+                f"one side runs from {low} to {high} and the other from {start} to {stop}; "
+                "give both in one numbering, or give the structure too"
+            )
     return list(map(str, range(min(numbers), max(numbers) + 1)))
 
 

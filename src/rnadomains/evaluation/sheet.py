@@ -36,7 +36,11 @@ class Sheet:
                     body = [
                         r for r in rows if any(r.cells) and [c.lower() for c in r.cells] != names
                     ]
-                    return cls(names, delimiter, body)
+                    # R numbers its rows in a first column that has no name.
+                    numbered = all(
+                        len(r.cells) > len(names) and r.cells[0].isdecimal() for r in body
+                    )
+                    return cls([""] * numbered + names, delimiter, body)
         raise InputError(
             f"found no column named {' or '.join(sorted(missing))}; the table needs a header with "
             f"{', '.join(required)}, and must be CSV or tab-separated text"

@@ -94,7 +94,10 @@ class Numbering:
         over = max(0, numbers.min() - low) + max(0, high - numbers.max())
         short = int(((numbers < low) | (numbers > high)).sum())
         by_position = (low, high) == (1, len(labels))
-        shifted = short >= 3 and (by_position or abs(over - short) <= max(over, short) / 4)
+        # With gaps in the chain, the numbers left out are more than the residues left out.
+        skipped = max(0, low - numbers.min()) + max(0, numbers.max() - high)
+        alike = any(abs(over - own) <= max(over, own) / 4 for own in (short, skipped))
+        shifted = short >= 3 and (by_position or alike)
         allowed = 1 / 3 if short else 1 if lenient else 1 / 2
         if shifted or over > allowed * (high - low + 1):
             raise InputError(
