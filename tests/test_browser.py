@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
-from support import LOBES, lobe, pdb_text, residue, slow_file
+from support import LOBES, lobe, pdb_text, residue, slow_file, strand
 from websockets.sync.client import connect
 
 import rnadomains
@@ -426,3 +426,20 @@ def test_help_and_api_pages(page, server, tmp_path):
         example, shell=True, cwd=tmp_path, capture_output=True, check=True
     ).stdout
     assert len(json.loads(printed)["results"][0]["domains"]) == 4
+
+
+def test_edits_outlive_a_visit_to_motion(loaded):
+    split_at(loaded, 30)
+    shows(loaded, SPLIT)
+    button(loaded, "Motion").click()
+    expect(loaded.get_by_role("alert")).to_contain_text("two or more conformations")
+    loaded.get_by_role("button", name="Split", exact=True).first.click()
+    expect(loaded.get_by_role("alert")).to_be_hidden()
+    expect(loaded.get_by_label("command", exact=True)).to_contain_text("--ranges")
+    shows(loaded, SPLIT)
+
+
+def test_sequence_names_a_gap_that_it_cannot_fill(app, tmp_path):
+    (tmp_path / "x.pdb").write_text(pdb_text(strand("GGG"), strand("CC", 40, 4)))
+    app.set_input_files("#file", tmp_path / "x.pdb")
+    expect(app.locator("[data-part=sequences]")).to_contain_text("unknown gap before 40")

@@ -13,6 +13,7 @@ from ..segmentation.palette import colour
 from ..segmentation.result import MOTION
 from .chain_view import Overlay, conformations_overlay
 from .document import to_record
+from .sequences import unknown_gaps
 from .superposed import by_rank
 from .wording import (
     SCORE_COLUMNS,
@@ -48,6 +49,7 @@ class Sequences(TypedDict):
     name: str
     sequence: str
     dot_bracket: str
+    warning: str
 
 
 class Presentation(TypedDict):
@@ -114,6 +116,7 @@ def presented(
                 "name": name,
                 "sequence": own.sequence,
                 "dot_bracket": own.dot_bracket * (record["molecule"] == "rna"),
+                "warning": unknown_gaps(result, own.strands),
             }
             for name, own in constructs.items()
         ],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..segmentation import Segmentation
-from ..segmentation.constructs import Construct
+from ..segmentation.constructs import Construct, Strand
 
 _LINE = 80
 
@@ -14,7 +14,6 @@ def fasta(result: Segmentation, constructs: dict[str, Construct]) -> str:
 
 
 def _records(result: Segmentation, name: str, construct: Construct) -> Iterator[str]:
-    names = result.numbering.names
     for number, strand in enumerate(construct.strands, start=1):
         facts = [
             result.numbering.format_pieces([(strand.start, strand.stop)]),
@@ -22,12 +21,18 @@ def _records(result: Segmentation, name: str, construct: Construct) -> Iterator[
         ]
         if missing := sum(map(str.islower, strand.sequence)):
             facts.append(f"{missing} unresolved, in lower case")
-        if strand.unfilled:
-            facts.append("unknown gap before " + ", ".join(names[at] for at in strand.unfilled))
+        if gaps := unknown_gaps(result, [strand]):
+            facts.append(gaps)
         yield f">{name}{f'_piece{number}' * (len(construct.strands) > 1)} {' | '.join(facts)}"
         yield from (
             strand.sequence[at : at + _LINE] for at in range(0, len(strand.sequence), _LINE)
         )
+
+
+def unknown_gaps(result: Segmentation, strands: list[Strand]) -> str:
+    """Where the sequence runs across a break of which the file does not say what it holds."""
+    after = [result.numbering.names[at] for strand in strands for at in strand.unfilled]
+    return f"unknown gap before {', '.join(after)}" * bool(after)
 
 
 def dot_bracket_file(result: Segmentation, name: str, construct: Construct) -> str:

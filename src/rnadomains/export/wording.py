@@ -118,7 +118,7 @@ def model_names(models: Sequence[AssessedModel]) -> list[str]:
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
     counts = Counter(model["file"] for model in models)
     return [
-        ("/".join(PurePath(model["file"]).parts[shared:]) or "chain")
+        (PurePath(*PurePath(model["file"]).parts[shared:]).as_posix() if model["file"] else "chain")
         + f" #{model['model']}" * (counts[model["file"]] > 1)
         for model in models
     ]

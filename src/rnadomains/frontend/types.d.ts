@@ -32,7 +32,7 @@ type Presentation = {
   table: Table;
   motion: Table | null;
   overlay: Overlay | null;
-  sequences: { name: string; sequence: string; dot_bracket: string }[];
+  sequences: { name: string; sequence: string; dot_bracket: string; warning: string }[];
   levels: Choice[];
   alternatives: Choice[];
   palette: string[];

@@ -68,6 +68,7 @@ export function sequences(root, { store }) {
             index,
           )}</select></div>
       ${copyable(chosen.sequence, "sequence")}${chosen.dot_bracket ? copyable(chosen.dot_bracket, "dot-bracket") : nothing}
+      ${chosen.warning ? html`<p><strong>Check before you order:</strong> ${chosen.warning}.</p>` : nothing}
       <p class="muted">& parts two strands. Lower case is unresolved, and modified residues are their parents.</p>`;
     },
     ({ shown, sequence }) => [shown, sequence],

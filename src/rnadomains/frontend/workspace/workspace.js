@@ -73,10 +73,23 @@ export class Workspace {
     if (work) this.#step({ ...work, ...PLAIN, ...changes }, typing);
   }
 
-  /** The domains on view stay, unless the new task has domains of its own. */
+  /** The domains on view stay. Motion has its own, so going there or back resumes the last seen. */
   setTask(task) {
-    const { work } = this.store.state;
-    if (work) this.#step({ ...work, ...([task, work.task].includes("motion") ? PLAIN : {}), task });
+    const { work, past } = this.store.state;
+    if (!work) return;
+    const next = { ...work, task };
+    if (settingsKey(next) === settingsKey(work)) return this.#step(next);
+    const base = (own) => ({
+      ...own,
+      ...PLAIN,
+      task: 0,
+      parameters: own.parameters[settingsKey(own)],
+    });
+    const { level, alternative, edits } =
+      past.findLast(
+        (own) => settingsKey(own) === settingsKey(next) && isSameBase(base(own), base(next)),
+      ) ?? PLAIN;
+    this.#step({ ...next, level, alternative, edits });
   }
 
   setParameter(name, value) {
