@@ -28,25 +28,28 @@ class Rows:
         edges = np.flatnonzero(filled[1:] != filled[:-1])
         edges += 1
         count, left = divmod(len(edges), 2 * columns)
-        self._edges = edges[: len(edges) - left].reshape(count, columns, 2)
+        self._edges = edges[: len(edges) - left].reshape(count, columns, 2).transpose(1, 2, 0)
+        self._words = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))  # eight from each byte
         breaks = np.flatnonzero(data == ord("\n"))
         self.are_whole = (
             not left
             and b"#" not in content
             and len(breaks) == count + 1
-            and (breaks[:-1] < self._edges[:, 0, 0]).all()
-            and (self._edges[:, -1, 1] <= breaks[1:]).all()
+            and (breaks[:-1] < self._edges[0, 0]).all()
+            and (self._edges[-1, 1] <= breaks[1:]).all()
         )
 
     def column(self, index: int) -> Names:
-        starts, stops = np.ascontiguousarray(self._edges[:, index].T)
-        first = self._data.take(starts)
-        if (quoted := (first == ord('"')) | (first == ord("'"))).any():
+        starts, stops = self._edges[index]
+        words = self._words[starts]
+        first = words.view(np.uint8)[::8]
+        if np.count_nonzero(quoted := (first == ord('"')) | (first == ord("'"))):
             starts, stops = starts + quoted, np.maximum(stops - quoted, starts + quoted)
+            words = self._words[starts]
         lengths = stops - starts
         if (longest := int(lengths.max(initial=0))) <= 8:
-            words = np.ndarray((len(self._data) - 7,), "<u8", self._data, strides=(1,))
-            return (words[starts] & _KEPT_BYTES.take(lengths)).view("S8")
+            words &= _KEPT_BYTES.take(lengths)
+            return words.view("S8")
         width = min(longest, _WIDEST)
         table = sliding_window_view(self._data, width)[starts]
         return (table * (np.arange(width) < lengths[:, None])).view(f"S{width}")[:, 0]
