@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import LOBES, three_lobes, write_pdb
 
 import rnadomains
-from rnadomains import InputError, benchmark, compare, read, score, split, tune
+from rnadomains import InputError, benchmark, compare, editing, read, score, split, tune
 from rnadomains.evaluation.labelled import read_labels
 from rnadomains.evaluation.metrics import all_scores
 from rnadomains.evaluation.tuning import assign_folds
@@ -347,3 +347,9 @@ def test_rows_as_r_numbers_them_and_a_repeat_without_its_chain(lobes, tmp_path):
     (tmp_path / "r.tsv").write_text('"file"\t"chain"\t"domains"\n' + rows)
     (example,) = read_labels(tmp_path / "r.tsv")
     assert (example.file, example.chain, example.domains) == ("lobes.pdb", "A", LOBES)
+
+
+def test_shared_boundary_is_where_most_have_it(lobes):
+    result = split(read(lobes)[0], "bihc")
+    rows = [editing.move_boundary(result, "61", to) for to in ("57", "62", "67", "67", "67")]
+    assert compare(rows)["boundaries"][0]["before"] == "67"

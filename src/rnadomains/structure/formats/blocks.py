@@ -1,32 +1,39 @@
 """Files in several blocks of atoms. A later block is another frame, or adds molecules to one."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from ..atoms import Atoms, text
 from ..chemistry import is_amino_acid, is_nucleotide
 
 
-def repeats(atoms: Atoms, first: Atoms) -> bool:
-    """Whether these atoms begin a frame, rather than add molecules to that of `first`."""
+class Gathered:
+    """The blocks of one frame."""
 
-    def opening(own: Atoms) -> list[Any]:
-        columns = (own.chain, own.segment, own.number, own.residue_name, own.name)
-        return [column[:500].tolist() for column in columns]
+    def __init__(self, first: Atoms) -> None:
+        self.blocks = [first]
 
-    return opening(atoms) == opening(first)
+    def is_repeated_by(self, atoms: Atoms) -> bool:
+        """Whether these atoms begin another frame, rather than add molecules to this one."""
 
+        def opening(own: Atoms) -> list[Any]:
+            columns = (own.chain, own.segment, own.number, own.residue_name, own.name)
+            return [column[:500].tolist() for column in columns]
 
-def told_apart(atoms: Atoms, earlier: Sequence[Atoms]) -> Atoms:
-    """A molecule that has an earlier one's chain id and numbers gets an id of its own."""
-    if not earlier:
-        return atoms
-    taken = set().union(*map(_polymer_residues, earlier))
-    chains = atoms.chain.copy()
-    for chain in {key[0] for key in _polymer_residues(atoms) & taken}:
-        chains[atoms.chain == chain] = b"%s%d" % (chain, len(earlier) + 1)
-    return replace(atoms, chain=chains)
+        return opening(atoms) == opening(self.blocks[0])
+
+    def add(self, atoms: Atoms) -> None:
+        """A molecule that has an earlier one's chain id and numbers gets an id of its own."""
+        chains = atoms.chain.copy()
+        for chain in {key[0] for key in _polymer_residues(atoms) & self._taken}:
+            chains[atoms.chain == chain] = b"%s%d" % (chain, len(self.blocks) + 1)
+        self.blocks.append(replace(atoms, chain=chains))
+        self._taken.update(_polymer_residues(self.blocks[-1]))
+
+    @cached_property
+    def _taken(self) -> set[tuple[bytes, bytes, int, bool]]:
+        return _polymer_residues(self.blocks[0])
 
 
 def _polymer_residues(atoms: Atoms) -> set[tuple[bytes, bytes, int, bool]]:

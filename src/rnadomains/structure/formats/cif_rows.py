@@ -29,7 +29,9 @@ class Rows:
         edges += 1
         count, left = divmod(len(edges), 2 * columns)
         self._edges = edges[: len(edges) - left].reshape(count, columns, 2).transpose(1, 2, 0)
-        self._words = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))  # eight from each byte
+        self._words = np.ndarray(
+            (len(data) - 7,), "<u8", data, strides=(1,)
+        )  # eight from each byte
         breaks = np.flatnonzero(data == ord("\n"))
         self.are_whole = (
             not left

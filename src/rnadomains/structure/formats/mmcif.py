@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from typing import Any
 
 import gemmi
@@ -14,7 +13,7 @@ import numpy as np
 from ...errors import InputError
 from ..annotation import Annotation, annotation_of, periodic_box
 from ..atoms import NO_POLYMER, POLYMER, UNSTATED, Atoms, Frame, Names, by_model, for_each, text
-from .blocks import repeats, told_apart
+from .blocks import Gathered
 from .cif_rows import chunks
 from .fields import TRUNCATED, by_runs, floats, integers
 
@@ -35,19 +34,20 @@ def read_mmcif(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Anno
     (frames, annotation), *later = _data_blocks(content, first_only)
     if not later:
         return frames, annotation
-    models = {number: [frame.atoms] for number, frame in frames.items()}
-    first, entities = next(iter(models.values()))[0], annotation.entities
+    models = {number: Gathered(frame.atoms) for number, frame in frames.items()}
+    first, entities = next(iter(frames)), dict(annotation.entities)
     for own, notes in later:
-        again = repeats(next(iter(own.values())).atoms, first)
-        for number, (atoms, _) in zip(
-            count(max(models) + 1 if again else min(models)), own.values()
-        ):
-            earlier = models.setdefault(number, [])
-            serial = atoms.serial + sum(map(len, earlier))
-            earlier.append(told_apart(replace(atoms, serial=serial), earlier))
-        entities = notes.entities | entities
-    box = next(iter(frames.values())).box
-    joined = {number: Frame(Atoms.joined(own), box) for number, own in models.items()}
+        again = models[first].is_repeated_by(next(iter(own.values())).atoms)
+        for number, (atoms, _) in enumerate(own.values(), max(models) + 1 if again else first):
+            if number in models:
+                serial = atoms.serial + models[number].blocks[-1].serial.max() + 1
+                models[number].add(replace(atoms, serial=serial))
+            else:
+                models[number] = Gathered(atoms)
+        entities |= {key: own for key, own in notes.entities.items() if key not in entities}
+    joined = {
+        number: Frame(Atoms.joined(own.blocks), frames[first].box) for number, own in models.items()
+    }
     return joined, replace(annotation, entities=entities)
 
 

@@ -14,7 +14,7 @@ from ...arrays import Floats
 from ...errors import InputError
 from ..annotation import Annotation, annotation_of, periodic_box
 from ..atoms import NAME, Atoms, Frame
-from .blocks import repeats, told_apart
+from .blocks import Gathered
 from .fields import BLANK, TRUNCATED, Table, by_runs, field, floats, integers, line_table, word
 
 _DIVIDER = re.compile(rb"\n(?=END|MODEL)")
@@ -43,24 +43,26 @@ class _Block(NamedTuple):
 
 def read_pdb(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Annotation]:
     _check_complete(content)
-    models: dict[int, list[_Block]] = {}
-    current: list[_Block] = []
+    models: dict[int, tuple[Gathered, Floats | None]] = {}
+    current, header, terminators = None, [], set[int]()
     for block in _blocks(content):
         numbered = block.model is not None and block.model not in models
-        if not current or numbered or repeats(block.atoms, current[0].atoms):
-            if current and first_only:
-                break
+        if current and not numbered and not current.is_repeated_by(block.atoms):
+            current.add(block.atoms)
+        elif current and first_only:
+            break
+        else:
             number = block.model if numbered else max(models, default=0) + 1
-            current = models[number or 0] = []
-        current.append(block._replace(atoms=told_apart(block.atoms, [b.atoms for b in current])))
-    annotation = _annotation(b"\n".join(b.preamble for b in next(iter(models.values()), [])))
+            models[number or 0] = (current := Gathered(block.atoms)), block.box
+        header += [block.preamble] * (len(models) == 1)
+        terminators.update(block.terminators)
+    annotation = _annotation(b"\n".join(header))
     deposited = any(entity.sequence for entity in annotation.entities.values())
     frames = {
-        number: Frame(Atoms.joined([b.atoms for b in own]), None if deposited else own[0].box)
-        for number, own in models.items()
+        number: Frame(Atoms.joined(own.blocks), None if deposited else box)
+        for number, (own, box) in models.items()
     }
-    lines = {line for own in models.values() for block in own for line in block.terminators}
-    return frames, replace(annotation, terminators=sorted(lines))
+    return frames, replace(annotation, terminators=sorted(terminators))
 
 
 def _check_complete(content: bytes) -> None:
