@@ -8,7 +8,7 @@ from ...arrays import LINKER, Ints
 from . import constants
 from .body import Body
 
-LEAST_STRAND = 3  # residues; one or two pairs do not earn a piece of their own
+_LEAST_STRAND = 3  # residues; one or two pairs do not earn a piece of their own
 
 
 def keep_helices_whole(body: Body, labels: Ints) -> Ints:
@@ -21,6 +21,11 @@ def keep_helices_whole(body: Body, labels: Ints) -> Ints:
     whole, paired = labels.copy(), np.bincount(pairs.ravel(), minlength=len(labels)) > 0
     for own in _by_helix(pairs[severed].tolist(), sides[severed].tolist()):
         strands = [slice(own[0][0], own[-1][0] + 1), slice(own[-1][1], own[0][1] + 1)]
+        # Where three domains meet, the helix that these pairs continue takes both strands.
+        inner = int(whole[own[-1][0] + 1])
+        if inner == whole[own[-1][1] - 1] and inner not in (LINKER, *whole[own[-1]]):
+            whole[strands[0]] = whole[strands[1]] = inner
+            continue
         options = []
         for moved, kept in (strands, strands[::-1]):
             label, old = int(whole[kept.start]), int(whole[moved.start])
@@ -33,7 +38,7 @@ def keep_helices_whole(body: Body, labels: Ints) -> Ints:
         if options:
             fewest = min(option[0] for option in options)
             moves = [option[1:] for option in options if option[0] == fewest]
-            if fewest <= 0 or len(own) >= LEAST_STRAND or _is_in_stem(pairs, *own[0]):
+            if fewest <= 0 or _are_firm(pairs, own):
                 if moves[1:]:
                     moves.sort(key=lambda move: (_loss(body, labels, *move), move[0].start))
                 whole[moves[0][0]] = moves[0][2]
@@ -72,7 +77,14 @@ def _to_boundary(labels: Ints, paired: np.ndarray, strand: slice, label: int) ->
     return slice(ends[0], ends[1] + 1)
 
 
-def _is_in_stem(pairs: Ints, one: int, two: int) -> bool:
-    """Whether this pair is part of a stem of three or more."""
-    diagonal = pairs[pairs.sum(axis=1) == one + two, 0]
-    return int((np.abs(diagonal - one) < LEAST_STRAND).sum()) >= LEAST_STRAND
+def is_held(pairs: Ints, start: int, stop: int) -> bool:
+    """Whether the pairs of these residues earn them a piece of their own."""
+    return _are_firm(pairs, pairs[((start <= pairs) & (pairs < stop)).any(axis=1)].tolist())
+
+
+def _are_firm(pairs: Ints, own: list[list[int]]) -> bool:
+    """Whether they are three or more, or one is part of a stem of three or more."""
+    diagonals = (pairs[pairs.sum(axis=1) == one + two, 0] - one for one, two in own)
+    return len(own) >= _LEAST_STRAND or any(
+        (np.abs(steps) < _LEAST_STRAND).sum() >= _LEAST_STRAND for steps in diagonals
+    )

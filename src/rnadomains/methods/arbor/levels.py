@@ -17,7 +17,7 @@ from . import constants
 from .body import Body
 from .counts import merged
 from .finishing import polished
-from .helices import LEAST_STRAND
+from .helices import is_held
 
 _MOST_UNITS = 120
 
@@ -93,9 +93,8 @@ def _unpaired_apart(body: Body, labels: Ints, least: int) -> Ints:
 
 def _without_slivers(body: Body, labels: Ints, parents: Ints) -> Ints:
     """A few residues that no stem holds go to the domain beside them, if it has the same parent."""
-    paired = np.bincount(body.nested_pairs.ravel(), minlength=len(body))
     for start, stop in runs(labels):
-        if stop - start <= constants.BLOCK and paired[start:stop].sum() < LEAST_STRAND:
+        if stop - start <= constants.BLOCK and not is_held(body.nested_pairs, start, stop):
             beside = [at for at in (start - 1, stop) if 0 <= at < len(body)]
             if hosts := [at for at in beside if parents[at] == parents[start]]:
                 labels[start:stop] = labels[hosts[0]]
