@@ -16,6 +16,7 @@ from support import LOBES, pdb_text, residue, three_lobes, wait_until
 import rnadomains
 from rnadomains import OutputError, editing, read, save, split, split_many
 from rnadomains.errors import explain
+from rnadomains.ledger import digest
 
 STORED = Path(__file__).parent / "stored" / "0.1.0"
 COMMAND = [sys.executable, "-m", "rnadomains", "split"]
@@ -224,3 +225,42 @@ def test_rerun_takes_no_ligand_or_domain_from_a_correction(cli, lobes):
     assert b"MG" in before["lobes_A_domain1.cif"]
     cli("split", lobes, "--ranges", "1-20;21-180", "--keep", "size>=50", "--out", "r")
     assert contents("r/lobes", "*_domain?.cif") == before
+
+
+def test_results_saved_side_by_side_outlive_a_later_one(lobes, tmp_path):
+    results = [split(read(lobes)[0], method) for method in ("arbor", "bihc", "leiden")]
+    for own in (results, results, results[1], editing.merge_domains(results[0], 1, 2)):
+        save(own, tmp_path / "r")
+    saved = json.loads((tmp_path / "r" / "result.json").read_text())["results"]
+    assert [(own["method"], own["edited"]) for own in saved] == [
+        ("leiden", False),
+        ("bihc", False),
+        ("arbor", True),
+    ]
+    assert rnadomains.score(tmp_path / "r" / "result.json", LOBES)["count"] == 0
+
+
+def test_another_input_of_one_name_leaves_what_0_1_0_saved(cli, lobes, tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    before = contents("out/two", "*_A*")
+    Path("other").mkdir()
+    save(split(read(shutil.copy(lobes, "other/two.pdb"))[0]), "out/two")
+    assert before.items() <= contents("out/two").items()
+    assert {row["note"] for row in rows("out/summary.tsv")} == {"", "made by rnadomains 0.1.0"}
+
+
+@pytest.mark.parametrize("name", ["one", "x_model1"])
+def test_rerun_replaces_0_1_0s_result_whatever_its_name_and_without_its_script(cli, tmp_path, name):
+    shutil.copy(STORED / "one.pdb", f"{name}.pdb")
+    (folder := tmp_path / "out" / name).mkdir(parents=True)
+    sums = {}
+    for file in (STORED / "out" / "one").glob("[!.]*"):
+        own, content = file.name.replace("one", name), file.read_bytes()
+        content = content.replace(b'"one.pdb"', f'"{name}.pdb"'.encode())
+        (folder / own).write_bytes(content)
+        sums[own] = [digest(content)]
+    (folder / ".rnadomains.json").write_text(json.dumps({"files": sums, "notes": {}}))
+    (folder / "one_A.mvsj").unlink(missing_ok=True)
+    cli("split", f"{name}.pdb", "--out", "out")
+    assert list(contents(folder, "*.pml")) == [f"{name}_A.pml"]
+    assert {row["method"] for row in rows("out/summary.tsv")} == {"arbor"}

@@ -33,7 +33,12 @@ def read_list(path: Path) -> list[str]:
 def expand(inputs: Source | Iterable[Source]) -> list[str]:
     """Folders give their structure files, at any depth. An input named twice counts once."""
     found: dict[str, str] = {}
-    listed = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    listed = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    for item in (item for item in listed if not isinstance(item, str | os.PathLike)):
+        raise InputError(
+            f"expected a path, not a {type(item).__name__}; rnadomains.read gives the chains of a "
+            "loaded structure"
+        )
     for given in [os.fspath(item) for item in listed]:
         files = dict(_walk(given, set())) if os.path.isdir(given) else {}
         # What we wrote is no input, unless the folder holds nothing else.

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..arrays import Ints, renumber
 from ..errors import InputError
-from ..segmentation import Segmentation
+from ..segmentation import Numbering, Segmentation
 from ..structure import shown_id
 from ..text import read_text
 from ..version import SCHEMA
@@ -29,6 +29,7 @@ class Partition:
     file: str = ""
     sequence: str = ""
     levels: Sequence[Ints] = ()
+    breaks: Sequence[int] = ()
 
 
 def is_json(path: str) -> bool:
@@ -74,9 +75,8 @@ def parse_partitions(text: str, name: str) -> list[Partition]:
 
 def from_result(result: Segmentation) -> Partition:
     chain, levels = result.chain, [level.labels for level in result.all_levels]
-    return Partition(
-        chain.residues, result.labels, chain.name, chain.model, chain.file, chain.sequence, levels
-    )
+    origin = chain.name, chain.model, chain.file
+    return Partition(chain.residues, result.labels, *origin, chain.sequence, levels, chain.breaks)
 
 
 def from_record(record: Mapping[str, Any]) -> Partition:
@@ -85,7 +85,13 @@ def from_record(record: Mapping[str, Any]) -> Partition:
     sequence = str(record.get("sequence", ""))
     levels = [checked(partition.residues, own["labels"]).labels for own in record.get("levels", [])]
     fits = len(sequence) == len(partition.residues)
-    return replace(partition, sequence=sequence * fits, levels=levels or [partition.labels])
+    following = {after for _, after in record.get("breaks", [])}
+    breaks = [
+        at for at, name in enumerate(Numbering(partition.residues).names) if name in following
+    ]
+    return replace(
+        partition, sequence=sequence * fits, levels=levels or [partition.labels], breaks=breaks
+    )
 
 
 def _published(entry: dict[str, Any], key: str, file: str) -> Partition:
@@ -127,11 +133,12 @@ def choose(
             lambda p: Path(p.file).name.partition(".")[0],
         ):
             fits = [p for p in fits if key(p) == key(like)] or fits
-    if len(fits) != 1:
+    # An output folder adds a chain's results up, so the last is the one just made.
+    if len({(p.file, p.model, p.chain) for p in fits}) != 1:
         listing = ", ".join(
             f"{p.file} model {p.model or 1} chain {shown_id(p.chain)}" for p in found[:8]
         )
         raise InputError(
             f"cannot tell which result is meant among {listing}; choose with --chain and --model"
         )
-    return fits[0]
+    return fits[-1]

@@ -25,13 +25,14 @@ from .entries import (
     RESULT_FILE,
     Entry,
     Identity,
-    entries_of,
     entry,
     identity_of,
+    kind_of,
     record_lines,
-    replaces,
+    replaced_by,
     stem_for,
 )
+from .migration import entries_of_version_1
 
 _REPORT, _ALTERNATIVES, _WARNING = "report.html", "alternatives.tsv", "errors.txt"
 _STALE = "made from an earlier version of the input"
@@ -51,13 +52,15 @@ class Run:
 class ResultFolder:
     def __init__(self, path: Path) -> None:
         self.path, self.ledger = path, Ledger(path)
-        self.entries = entries_of(self.ledger)
+        self.entries: list[Entry] = self.ledger.notes.get("results", [])
+        if "results" not in self.ledger.notes and RESULT_FILE in self.ledger.names:
+            self.entries = entries_of_version_1(self.ledger)
         self.errors: list[Failure] = self.ledger.notes.get("errors", [])
         self.listing = os.listdir(path) if self.ledger.names else []
         self._present = set(self.listing)
 
     def is_for(self, source: str) -> bool:
-        sources = {entry["identity"]["source"] for entry in self.entries} - {""}
+        sources = {entry["identity"]["source"] for entry in self.entries}
         return source in sources or not sources
 
     def checksum_at(self, stamp: str) -> str | None:
@@ -104,9 +107,11 @@ class ResultFolder:
     ) -> tuple[Change, list[str]]:
         """The change that adds these results, and the names of their files."""
         identities = [identity_of(*pair, options.name) for pair in zip(records, sources)]
-        earlier = [[e for e in self.entries if replaces(new, e["identity"])] for new in identities]
+        kept, earlier = self.entries, []
+        for identity, record in zip(identities, records):
+            earlier.append(replaced_by(identity, kind_of(record), kept))
+            kept = [entry for entry in kept if entry not in earlier[-1]]
         replaced = [entry for own in earlier for entry in own]
-        kept = [entry for entry in self.entries if entry not in replaced]
         several_models = len({record["model"] for record in records}) > 1
         lines = record_lines(self.path) if kept else {}
         files, added = dict[str, bytes](), list[Entry]()
@@ -127,7 +132,11 @@ class ResultFolder:
             notes = {"note": "; ".join(record["notes"])} if record["notes"] else {}
             # A chain that --keep leaves nothing of still shows why, if that is known.
             rows = list(piece_rows(record, asked.keep)) or [{"file": record["file"]}] * len(notes)
-            added.append(entry(identity, stem, list(own), key, [row | notes for row in rows]))
+            added.append(
+                entry(
+                    identity, kind_of(record), stem, list(own), key, [row | notes for row in rows]
+                )
+            )
             added[-1].update({"ligands": asked.ligands, "keep": repr(asked.keep)})
             files |= own
         if results and (options.report or self._kinds(replaced)[2]):
