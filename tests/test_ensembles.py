@@ -6,7 +6,9 @@ import shutil
 import subprocess
 from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 
+import gemmi
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -320,3 +322,43 @@ def test_domain_with_a_part_far_off_is_distorted(central, tmp_path):
     path = write(tmp_path / "m.cif", central, with_arm_turned(central, 120))
     (model,) = assess(central, path, "567-883")["models"]
     assert (model["tm_score"] > 0.45, model["verdict"]) == (True, "distorted in 1")
+
+
+def test_strands_of_a_homodimer_are_told_by_their_shape(data, tmp_path):
+    (dimer,) = read(data / "motion" / "2oiu_two_conformers.cif.gz", chain="P+Q")
+    ids = np.where(dimer.atoms.chain == b"P", b"Q", b"P").astype("S8")
+    swapped = write(tmp_path / "x.cif", dimer, dimer.atoms.position, chain=ids)
+    assert motion([dimer.file, swapped], chain="P+Q").details["rmsd"] == 0
+    model = assess(dimer, swapped)["models"][0]
+    assert (model["chain"], model["rmsd"]) == ("Q+P", 0)
+
+
+@pytest.mark.parametrize("starts", [[305], [60, 120, 180, 240]])
+def test_short_and_many_strands_are_joined(central, tmp_path, starts):
+    ids = np.array(list("ABCDE"), "S8")[np.searchsorted(starts, central.residue_of_atom, "right")]
+    path = write(tmp_path / "x.cif", central, central.atoms.position, chain=ids)
+    assert assess(central, path)["models"][0]["matched"] == len(central)
+
+
+def test_motion_compares_the_same_atom(central, tmp_path):
+    lines = Path(central.file).read_text().splitlines()
+    (path := tmp_path / "p.pdb").write_text("\n".join(own for own in lines if own[12:16] == " P  "))
+    assert motion([path, central.file]).details["rmsd"] == 0
+    with pytest.raises(InputError, match='--atom "P"'):
+        motion([central.file, path])
+
+
+def test_residues_that_few_conformations_have_are_still_judged(central, tmp_path):
+    turned = write(tmp_path / "b.cif", central, with_arm_turned(central, 40))
+    halves = [
+        write(tmp_path / f"{k}.cif", central, central.atoms.position, np.arange(150))
+        for k in range(3)
+    ]
+    assert score(motion([central.file, turned, *halves]), ARMS)["iou"] > 0.95
+
+
+def test_other_objects_are_refused_by_name(central):
+    with pytest.raises(InputError, match="not a Structure"):
+        assess(central, [gemmi.read_structure(central.file)])
+    with pytest.raises(ValueError, match="ranges must be text"):
+        assess(central, [central], motion([central, central]))

@@ -325,7 +325,8 @@ def test_matching_survives_gaps_mutations_and_renumbering(ribosomal, seed):
     kept = np.delete(np.arange(300), (random.integers(280, size=(3, 1)) + np.arange(7)).ravel())
     letters = np.array(list(ribosomal.sequence))[kept]
     letters[random.integers(len(kept), size=4)] = "A"
-    copy = SimpleNamespace(residues=[str(900 + n) for n in kept], sequence="".join(letters))
+    names = [str(900 + n) for n in kept]
+    copy = SimpleNamespace(residues=names, sequence="".join(letters), breaks=[])
     assert match_residues(ribosomal, copy)[0].tolist() == kept.tolist()
 
 
@@ -353,3 +354,18 @@ def test_shared_boundary_is_where_most_have_it(lobes):
     result = split(read(lobes)[0], "bihc")
     rows = [editing.move_boundary(result, "61", to) for to in ("57", "62", "67", "67", "67")]
     assert compare(rows)["boundaries"][0]["before"] == "67"
+
+
+def test_gaps_of_a_renumbered_copy_are_placed_at_its_breaks(paired):
+    wrong, random = 0, np.random.default_rng(0)
+    for chain, _ in paired:
+        start = random.integers(10, len(chain) - 20)
+        kept = np.delete(np.arange(len(chain)), range(start, start + 9))
+        copy = SimpleNamespace(
+            residues=[str(n + 1) for n in range(len(kept))],
+            sequence="".join(np.array(list(chain.sequence))[kept]),
+            breaks=[start],
+        )
+        wrong += match_residues(chain, copy)[0].tolist() != kept.tolist()
+        wrong += match_residues(copy, chain)[1].tolist() != kept.tolist()
+    assert wrong == 0

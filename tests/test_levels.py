@@ -6,6 +6,7 @@ from support import three_lobes
 
 from rnadomains import benchmark, read, save, score, split
 from rnadomains.arrays import overlaps
+from rnadomains.secondary.stems import nested, stems_of
 
 CLASSICAL = "5-559+913-920;560-912;921-1398;1399-1534"
 
@@ -109,3 +110,11 @@ def test_benchmark_scores_the_best_level_against_any_column(ribosomal, tmp_path)
     (tmp_path / "t.tsv").write_text(f"file\tchain\tfour\n{ribosomal.file}\tA\t{CLASSICAL}")
     means = benchmark(tmp_path / "t.tsv", column="four", level="best")["methods"]["arbor"]
     assert means["iou"] == pytest.approx(best_level(split(ribosomal), CLASSICAL))
+
+
+def test_finer_levels_keep_nested_stems_whole(labelled):
+    for _, chain in labelled:
+        stems = stems_of(chain.base_pairs[nested(chain.base_pairs)])
+        pairs = [(s.start + k, s.end - k) for s in stems if s.size >= 3 for k in range(s.size)]
+        for level in split(chain).levels:
+            assert set(pairs).isdisjoint(map(tuple, level.severed_pairs.tolist())), chain.file

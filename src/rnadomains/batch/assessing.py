@@ -9,7 +9,6 @@ from typing import Any
 
 from ..ensembles.assessment import AssessedModel, Assessment, Reference, check_reference
 from ..ensembles.copies import Copy, Finder
-from ..ensembles.superposition import best_fit, rmsd
 from ..errors import InputError, about
 from ..export.superposed import assessment_files, assessment_name
 from ..output.saving import save_files
@@ -103,16 +102,9 @@ def ranked(judge: Reference, models: list[AssessedModel], errors: list[Failure])
 
 
 def best_copies(judge: Reference, structure: Structure) -> Iterator[Copy]:
-    """In each model, the copy that fits best, of those that have about the most residues."""
-
-    def misfit(copy: Copy) -> float:
-        own, theirs = copy.chain.coordinates[copy.own], judge.chain.coordinates[copy.theirs]
-        return rmsd(best_fit(own, theirs)(own), theirs)
-
+    finder = Finder(judge.chain)
     alike = Selection(molecule=judge.chain.molecule, assembly=judge.chain.assembly)
-    for copies in Finder(judge.chain).by_model(structure, alike):
-        most = max(len(copy.own) for copy in copies)
-        yield min((copy for copy in copies if len(copy.own) >= 0.9 * most), key=misfit)
+    return map(finder.closest, finder.by_model(structure, alike))
 
 
 def _assessed(judge: Reference, path: Path, name: str) -> list[AssessedModel]:

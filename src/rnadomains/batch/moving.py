@@ -10,14 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..ensembles.copies import Copy, Finder
+from ..ensembles.copies import Copy, Finder, Outline
 from ..ensembles.movement import check_size, moving_parts
 from ..errors import InputError, ParameterError, about
 from ..records import Failure
 from ..segmentation import Segmentation
 from ..structure import Chain, Selection, Structure, load
-from ..structure.chain import Spelled
-from ..structure.matching import Numbered
 from ..structure.trajectory import is_trajectory, read_frames
 from .inputs import Source, expand, file_of
 from .run import over_inputs
@@ -146,11 +144,11 @@ def _of_structures(
             f"{errors[0]['file']}: {errors[0]['message']}" if errors else "there is no conformation"
         )
         raise InputError(cause)
-    molecule = Spelled(first.residues, first.sequence)
+    molecule = Outline.of(first)
     finder = Finder(molecule)
     for chain in chains:
         try:
-            chunks.append(_points(finder.match(chain), len(first))[None])
+            chunks.append(_points(finder.match(chain), molecule)[None])
         except InputError as error:
             errors.append({"file": chain.file, "message": str(error)})
     work = partial(_frames_of_file, molecule, replace(selection, molecule=first.molecule))
@@ -171,28 +169,36 @@ def frames_from(first: Chain, selection: Selection, structure: Structure, alone:
     """`first`, then the other conformations in its structure."""
     if alone and (len(structure.models) == 1 or selection.model not in (None, "all")):
         selection = replace(selection, chain=None)  # its copies are all there is
-    finder, strands = Finder(first), set(first.name.split("+"))
+    finder, strands = Finder(molecule := Outline.of(first)), set(first.name.split("+"))
     others = [
         copy
         for copies in finder.by_model(structure, selection)
         for copy in copies
         if copy.chain.model != first.model or strands.isdisjoint(copy.chain.name.split("+"))
     ]
-    return np.array([_points(copy, len(first)) for copy in (finder.match(first), *others)])
+    return np.array([_points(copy, molecule) for copy in (finder.match(first), *others)])
 
 
-def frames_in(molecule: Numbered, selection: Selection, structure: Structure) -> Floats:
+def frames_in(molecule: Outline, selection: Selection, structure: Structure) -> Floats:
     models = Finder(molecule).by_model(structure, selection)
-    return np.array([_points(copy, len(molecule.residues)) for own in models for copy in own])
+    return np.array([_points(copy, molecule) for own in models for copy in own])
 
 
-def _frames_of_file(molecule: Spelled, selection: Selection, path: Path, name: str) -> Floats:
+def _frames_of_file(molecule: Outline, selection: Selection, path: Path, name: str) -> Floats:
     return frames_in(molecule, selection, load(path, name))
 
 
-def _points(copy: Copy, length: int) -> Floats:
-    xyz, placed = np.full((length, 3), np.nan, np.float32), copy.chain.placed[copy.own]
-    xyz[copy.theirs[placed]] = copy.chain.coordinates[copy.own[placed]]
+def _points(copy: Copy, molecule: Outline) -> Floats:
+    """Only the same atom is compared: the step from one atom to another would pass for motion."""
+    chain, atom = copy.chain, molecule.atom
+    if 2 * chain.atoms_used.count(atom) < len(chain):
+        chain = chain.with_atom(atom)
+    placed = (np.array(chain.atoms_used) == atom)[copy.own]
+    if placed.sum() < 3:
+        own = Outline.of(chain).atom
+        raise InputError(f'it has no {atom} atoms; compare all by its own with --atom "{own}"')
+    xyz = np.full((len(molecule.residues), 3), np.nan, np.float32)
+    xyz[copy.theirs[placed]] = chain.coordinates[copy.own[placed]]
     return xyz
 
 

@@ -7,15 +7,18 @@ from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
-from ..arrays import Ints
+import numpy as np
+
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..structure import Chain, Selection, Structure
 from ..structure.chain import shown_id
-from ..structure.matching import Numbered, match_residues
+from ..structure.matching import match_residues
+from .superposition import best_fit, rmsd
 
-_ENOUGH = 0.9  # of the molecule; with less, its strands may be several chains
-_LEAST = 0.25  # and with less than this, a chain is no copy of it
-_MOST_STRANDS = 4
+_LEAST = 0.25  # of the molecule; with less, a chain is no copy of it
+_SAME_STRAND = 0.7  # of a strand's letters must be the molecule's
+_MOST_REORDERED = 4  # strands
 
 
 class Copy(NamedTuple):
@@ -24,20 +27,45 @@ class Copy(NamedTuple):
     own: Ints
 
 
+class Outline(NamedTuple):
+    """What finding a molecule needs of it: little enough to send to workers."""
+
+    residues: list[str]
+    sequence: str
+    breaks: list[int]
+    coordinates: Floats
+    atom: str  # that of most of its points
+
+    @classmethod
+    def of(cls, chain: Chain) -> "Outline":
+        atom = Counter(filter(None, chain.atoms_used)).most_common(1)[0][0]
+        return cls(chain.residues, chain.sequence, chain.breaks, chain.coordinates, atom)
+
+
 class Finder:
     """Frames repeat their sequence and numbering, so each is aligned once."""
 
-    def __init__(self, molecule: Numbered) -> None:
+    def __init__(self, molecule: Chain | Outline) -> None:
         self.molecule = molecule
-        self._known: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
+        self._known: dict[tuple[object, ...], tuple[Ints, Ints]] = {}
 
     def match(self, chain: Chain) -> Copy:
-        if (key := (chain.sequence, *chain.residues)) not in self._known:
+        if (key := (chain.sequence, *chain.residues, *chain.breaks)) not in self._known:
             self._known[key] = match_residues(self.molecule, chain)
         copy, size = Copy(chain, *self._known[key]), len(self.molecule.residues)
         if len(copy.own) < max(min(3, size), _LEAST * size):
             raise InputError(f"it has only {len(copy.own)} of the molecule's {size} residues")
         return copy
+
+    def closest(self, copies: list[Copy]) -> Copy:
+        """The copy that fits best, of those that have about the most residues."""
+
+        def misfit(copy: Copy) -> float:
+            own, theirs = copy.chain.coordinates[copy.own], self.molecule.coordinates[copy.theirs]
+            return rmsd(best_fit(own, theirs)(own), theirs)
+
+        most = max(len(copy.own) for copy in copies)
+        return min((copy for copy in copies if len(copy.own) >= 0.9 * most), key=misfit)
 
     def by_model(self, structure: Structure, selection: Selection) -> Iterator[list[Copy]]:
         """The selection's chain and assembly are taken where the structure has them."""
@@ -55,14 +83,12 @@ class Finder:
 
     def _in_best_order(self, structure: Structure, selection: Selection, copy: Copy) -> Copy:
         """Another file may list or name the strands the other way round."""
-        if len(copy.own) == len(copy.chain):
-            return copy
         sizes = Counter(shown_id(name.rpartition(":")[0]) for name in copy.chain.residues)
         return next(iter(self._joined(structure, selection, sizes)), copy)
 
     def _in_any_chains(self, structure: Structure, selection: Selection) -> list[Copy]:
-        chains, enough = structure.chains(selection), _ENOUGH * len(self.molecule.residues)
-        if chains[1:] and max(map(len, chains)) < enough:
+        chains = structure.chains(selection)
+        if chains[1:] and max(map(len, chains)) < len(self.molecule.residues):
             sizes = {shown_id(chain.name): len(chain) for chain in chains}
             for groups in self._groupings(structure, selection, list(sizes)):
                 known = [{name: sizes[name] for name in own if name in sizes} for own in groups]
@@ -83,14 +109,23 @@ class Finder:
         self, structure: Structure, selection: Selection, sizes: dict[str, int]
     ) -> list[Copy]:
         """These strands in their best order, unless one of them is left over."""
-        if 1 < len(sizes) <= _MOST_STRANDS:
-            orders = map("+".join, permutations(sizes))
-            joined = [structure.chains(replace(selection, chain=order))[0] for order in orders]
-            with suppress(InputError):
-                best = max(self.matching(joined), key=lambda copy: len(copy.own))
-                if len(best.chain) - len(best.own) < min(sizes.values()) / 2:
-                    return [best]
+        spare = sum(sizes.values()) - len(self.molecule.residues)
+        if len(sizes) < 2 or spare >= min(sizes.values()) / 2:
+            return []
+        orders = permutations(sizes) if len(sizes) <= _MOST_REORDERED else [tuple(sizes)]
+        joined = [structure.chains(replace(selection, chain="+".join(own)))[0] for own in orders]
+        with suppress(InputError):
+            if whole := list(filter(self._has_every_strand, self.matching(joined))):
+                return [self.closest(whole)]  # in a homodimer only the shape tells the order
         return []
+
+    def _has_every_strand(self, copy: Copy) -> bool:
+        ours, theirs = (np.array(list(own.sequence.upper())) for own in (copy.chain, self.molecule))
+        same = np.bincount(copy.own, ours[copy.own] == theirs[copy.theirs], len(ours))
+        strand = np.unique(
+            [name.rpartition(":")[0] for name in copy.chain.residues], return_inverse=True
+        )[1]
+        return bool((np.bincount(strand, same) >= _SAME_STRAND * np.bincount(strand)).all())
 
     def matching(self, chains: list[Chain]) -> list[Copy]:
         copies, errors = [], []

@@ -35,7 +35,7 @@ def moving_parts(
             "copies, or a --trajectory"
         )
     present = ~np.isnan(frames[..., 0])
-    shared = present[0] & (2 * present[1:].sum(axis=0, dtype=np.int32) >= len(frames) - 1)
+    shared = present[0] & present[1:].any(axis=0)
     if shared.sum() < 3:
         raise InputError("the conformations share too few residues")
     common = frames if shared.all() else frames[:, shared]

@@ -70,6 +70,8 @@ class Recipe:
             raise ParameterError(
                 "ranges take the place of a method and its level; give one or the other", "ranges"
             )
+        if not isinstance(ranges, str | None):
+            raise ParameterError("ranges must be text, like '1-50;51-89' or str(result)", "ranges")
         check_level(level, chosen)
         return cls(
             chosen.name, make_parameters(chosen, molecule, given).as_dict(), level or 1, ranges

@@ -28,9 +28,10 @@ _TORN = 28.0  # Å between two atoms of one residue
 _BACKBONE = [b"P", b"OP1", b"OP2", b"OP3", b"O1P", b"O2P", b"O3P", b"N", b"CA", b"C", b"O", b"OXT"]
 
 
-class Spelled(NamedTuple):
+class _Spelled(NamedTuple):
     residues: list[str]
     sequence: str
+    breaks: list[int]
 
 
 class Source(NamedTuple):
@@ -132,9 +133,9 @@ class Chain:
                 continue
             parents = self.source.model.annotation.parents
             full = "".join(parent_letter(parents.get(n, n), self.molecule) for n in entity.sequence)
-            seen = Spelled(self.residues[start:stop], self.parent_sequence[start:stop])
             breaks = [at - start for at in self.breaks if start < at < stop]
-            if (places := place_in_entity(seen, breaks, full)) is not None:
+            seen = _Spelled(self.residues[start:stop], self.parent_sequence[start:stop], breaks)
+            if (places := place_in_entity(seen, full)) is not None:
                 ends = [-1, *places.tolist()]
                 for at in np.flatnonzero(np.diff(ends) > 1).tolist():
                     before[start + at] = full[ends[at] + 1 : ends[at + 1]].lower()

@@ -23,6 +23,9 @@ class Numbered(Protocol):
     @property
     def sequence(self) -> str: ...
 
+    @property
+    def breaks(self) -> Sequence[int]: ...
+
 
 def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
     """The positions that correspond, on either side. Raises InputError for another molecule."""
@@ -40,9 +43,13 @@ def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
         return named
     if len(ours) * len(theirs) > _MOST_CELLS:
         raise InputError("chains this long must have the same sequence or the same numbering")
-    aligned = _aligned(one.sequence, other.sequence, [])
-    skipped = np.diff(aligned[0]) + np.diff(aligned[1]) - 2
-    gaps = float((_GAP + 2 * np.log2(skipped[skipped > 0])).sum())
+    # Residues go missing at breaks, but the aligner heeds those of one side only.
+    options = [_aligned(one.sequence, other, _GAP)]
+    if one.breaks:
+        options.append(_aligned(other.sequence, one, _GAP)[::-1])
+    merits = [score(own) - _gap_cost(own, (one.breaks, other.breaks)) for own in options]
+    aligned = options[int(np.argmax(merits))]
+    gaps = _gap_cost(aligned, ((), ()))
     # Beside an unresolved stretch an alignment has equal choices, which the numbering settles.
     numbers = [_numbers(side.residues) for side in (one, other)]
     shifts = Counter((numbers[0][aligned[0]] - numbers[1][aligned[1]]).tolist()).most_common(1)
@@ -50,7 +57,7 @@ def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
         numbers[0].tolist(), (numbers[1] + (shifts[0][0] if shifts else 0)).tolist()
     )
     in_order = (np.diff(shifted[1]) > 0).all()
-    if in_order and score(shifted) >= score(aligned) - gaps:
+    if in_order and score(shifted) >= max(merits):
         aligned, gaps = shifted, 0
     chance = min(0.8 * shorter, np.log2(len(ours) * len(theirs)))
     if score(aligned) - gaps < max(_SAME_MOLECULE * shorter, chance):
@@ -60,15 +67,12 @@ def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
     return aligned
 
 
-def place_in_entity(chain: Numbered, breaks: Sequence[int], entity: str) -> Ints | None:
+def place_in_entity(chain: Numbered, entity: str) -> Ints | None:
     """Where each residue lies in the full sequence, which has to hold them all; else None."""
     ours, theirs, numbers = _letters(chain.sequence), _letters(entity), _numbers(chain.residues)
     if len(ours) >= len(theirs) or len(ours) * len(theirs) > _MOST_CELLS:
         return None
-    # A gap is free at a break in the backbone, and dear anywhere else.
-    openings = np.full(len(ours) + 1, -8 * _GAP)
-    openings[[0, *breaks, -1]] = 0
-    places, matched = _aligned(entity, chain.sequence, openings.tolist())
+    places, matched = _aligned(entity, chain, 4 * _GAP)
     if len(matched) < len(ours) or (theirs[places] == ours).mean() < 0.9:
         return None
     by_number = numbers + Counter((places - numbers).tolist()).most_common(1)[0][0]
@@ -96,11 +100,25 @@ def _by_names(one: Sequence[object], other: Sequence[object]) -> tuple[Ints, Int
     return ours, theirs
 
 
-def _aligned(one: str, other: str, openings: list[int]) -> tuple[Ints, Ints]:
+def _gap_cost(pairs: tuple[Ints, Ints], breaks: tuple[Sequence[int], Sequence[int]]) -> float:
+    """A gap costs nothing at one of these breaks of the side that lacks the residues."""
+    skipped = np.concatenate(
+        [
+            (np.diff(own) - 1) * ~np.isin(lacking[1:], free)
+            for own, lacking, free in zip(pairs, pairs[::-1], breaks[::-1])
+        ]
+    )
+    return float((_GAP + 2 * np.log2(skipped[skipped > 0])).sum())
+
+
+def _aligned(sequence: str, chain: Numbered, gap: int) -> tuple[Ints, Ints]:
+    """A gap in the chain is free at its ends and breaks, and costs `gap` anywhere else."""
+    openings = np.full(len(chain.sequence) + 1, -2 * gap)
+    openings[[0, *chain.breaks, -1]] = 0
     scoring = gemmi.AlignmentScoring()
     scoring.match, scoring.mismatch, scoring.gapo, scoring.gape = 2, -2, -2 * _GAP, -1
-    letters = (list(side.upper()) for side in (one, other))
-    cigar = gemmi.align_string_sequences(*letters, openings, scoring).cigar_str()
+    letters = (list(side.upper()) for side in (sequence, chain.sequence))
+    cigar = gemmi.align_string_sequences(*letters, openings.tolist(), scoring).cigar_str()
     steps = np.array(list("".join(k * int(n) for n, k in re.findall(r"(\d+)(\D)", cigar))))
     return np.flatnonzero(steps[steps != "D"] == "M"), np.flatnonzero(steps[steps != "I"] == "M")
 

@@ -10,7 +10,7 @@ from typing import Any
 from ..batch.assessing import best_copies, ranked
 from ..batch.moving import frames_from, frames_in, stacked, trajectory_frames
 from ..ensembles.assessment import Assessment, Reference
-from ..ensembles.copies import Copy
+from ..ensembles.copies import Copy, Outline
 from ..ensembles.movement import moving_parts
 from ..errors import InputError, ParameterError, RnaDomainsError
 from ..evaluation.comparison import compare
@@ -97,7 +97,7 @@ def _moved(
     chunks = [frames_from(chain, every, structure_of(upload, file), len(index.files) == 1)]
     for number in (own for own in range(len(index.files)) if own != file):
         try:
-            chunks.append(frames_in(chain, every, structure_of(upload, number)))
+            chunks.append(frames_in(Outline.of(chain), every, structure_of(upload, number)))
         except InputError as error:
             notes.append(f"left out {index.files[number]}: {error}")
     return moving_parts(chain, stacked(chunks)[::stride], count, tuple(notes))
