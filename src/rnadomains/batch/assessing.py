@@ -44,9 +44,10 @@ def assess(
     judge = Reference(reference_domains(reference, ranges, level, Selection(**selection)))
     given = [models] if isinstance(models, str | os.PathLike | Chain) else list(models)
     found, errors, copies = [], list[Failure](), {}
+    finder = Finder(judge.chain)
     for chain in (item for item in given if isinstance(item, Chain)):
         try:
-            found.append(judge.assess(copy := Finder(judge.chain).match(chain)))
+            found.append(judge.assess(copy := finder.match(chain)))
             copies[id(found[-1])] = copy
         except InputError as error:
             errors.append({"file": chain.file, "message": str(error)})

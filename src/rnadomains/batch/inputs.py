@@ -33,13 +33,13 @@ def read_list(path: Path) -> list[str]:
 def expand(inputs: Source | Iterable[Source]) -> list[str]:
     """Folders give their structure files, at any depth. An input named twice counts once."""
     found: dict[str, str] = {}
-    listed = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    for item in (item for item in listed if not isinstance(item, str | os.PathLike)):
-        raise InputError(
-            f"expected a path, not a {type(item).__name__}; rnadomains.read gives the chains of a "
-            "loaded structure"
-        )
-    for given in [os.fspath(item) for item in listed]:
+    for item in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
+        if not isinstance(item, str | os.PathLike):
+            raise InputError(
+                f"expected a path, not a {type(item).__name__}; rnadomains.read gives the chains "
+                "of a loaded structure"
+            )
+        given = os.fspath(item)
         files = dict(_walk(given, set())) if os.path.isdir(given) else {}
         # What we wrote is no input, unless the folder holds nothing else.
         # A folder with no structure at all stays as it is, to be reported.

@@ -42,6 +42,11 @@ class Outline(NamedTuple):
         return cls(chain.residues, chain.sequence, chain.breaks, chain.coordinates, atom)
 
 
+def _chain_ids(molecule: Chain | Outline) -> list[str]:
+    """Each residue's, where several strands are joined."""
+    return [shown_id(name.rpartition(":")[0]) for name in molecule.residues]
+
+
 class Finder:
     """Frames repeat their sequence and numbering, so each is aligned once."""
 
@@ -83,7 +88,7 @@ class Finder:
 
     def _in_best_order(self, structure: Structure, selection: Selection, copy: Copy) -> Copy:
         """Another file may list or name the strands the other way round."""
-        sizes = Counter(shown_id(name.rpartition(":")[0]) for name in copy.chain.residues)
+        sizes = Counter(_chain_ids(copy.chain))
         return next(iter(self._joined(structure, selection, sizes)), copy)
 
     def _in_any_chains(self, structure: Structure, selection: Selection) -> list[Copy]:
@@ -103,7 +108,7 @@ class Finder:
         yield [names]
         paired = structure.chains(replace(selection, chain="paired"))
         yield [list(map(shown_id, chain.name.split("+"))) for chain in paired]
-        yield [[shown_id(name.rpartition(":")[0]) for name in self.molecule.residues]]
+        yield [_chain_ids(self.molecule)]
 
     def _joined(
         self, structure: Structure, selection: Selection, sizes: dict[str, int]
@@ -122,9 +127,7 @@ class Finder:
     def _has_every_strand(self, copy: Copy) -> bool:
         ours, theirs = (np.array(list(own.sequence.upper())) for own in (copy.chain, self.molecule))
         same = np.bincount(copy.own, ours[copy.own] == theirs[copy.theirs], len(ours))
-        strand = np.unique(
-            [name.rpartition(":")[0] for name in copy.chain.residues], return_inverse=True
-        )[1]
+        strand = np.unique(_chain_ids(copy.chain), return_inverse=True)[1]
         return bool((np.bincount(strand, same) >= _SAME_STRAND * np.bincount(strand)).all())
 
     def matching(self, chains: list[Chain]) -> list[Copy]:

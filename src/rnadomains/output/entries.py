@@ -70,21 +70,25 @@ def replaced_by(new: Identity, kind: str, entries: list[Entry]) -> list[Entry]:
 
     Of results that were saved side by side, such as the levels, only one of this kind gives way.
     """
-    plain = [own for own in entries if own["identity"] == {**new, "correction": None}]
-    if plain[1:]:
-        plain = [own for own in plain if own["kind"] == kind][:1]
-    return plain + [own for own in entries if new["correction"] and own["identity"] == new]
+    computed = [own for own in entries if own["identity"] == {**new, "correction": None}]
+    if computed[1:]:
+        computed = [own for own in computed if own["kind"] == kind][:1]
+    return computed + [own for own in entries if new["correction"] and own["identity"] == new]
 
 
 def kind_of(record: Record) -> str:
     return f"{record['method']} {record.get('level', 1)}"
 
 
+def chain_in_stem(chain: str) -> str:
+    return plain(chain)[:40] or "chain"
+
+
 def stem_for(identity: Identity, several_models: bool) -> str:
     model = f"model{identity['model']}" if several_models or identity["model"] != 1 else ""
     assembly = f"assembly{identity['assembly']}" if identity["assembly"] else ""
     name = plain(identity["name"])[:90] or "structure"
-    return plain(f"{name} {assembly} {model} {plain(identity['chain'])[:40] or 'chain'}")
+    return plain(f"{name} {assembly} {model} {chain_in_stem(identity['chain'])}")
 
 
 def record_lines(folder: Path) -> dict[str, str]:

@@ -5,13 +5,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..export.bundle import plain, safe_stem
+from ..export.bundle import safe_stem
 from ..export.tables import Row, piece_rows
 from ..ledger import Ledger
 from ..records import Record
 from .entries import (
     RESULT_FILE,
     Entry,
+    chain_in_stem,
     entry,
     identity_of,
     kind_of,
@@ -55,9 +56,14 @@ def entries_of_version_1(ledger: Ledger) -> list[Entry]:
     return entries[::-1]
 
 
+def _ending(record: Record) -> str:
+    """A pattern for how its stem ends: the chain, and _2 for each time that the name was taken."""
+    return rf"_{chain_in_stem(record['chain'])}(_2)*$"
+
+
 def _name_in(stem: str, record: Record) -> str:
     """The input's own name comes first, since it may itself end as a chain or model does."""
-    ending = rf"(_model{record['model']})?_{plain(record['chain'])[:40] or 'chain'}(_2)*$"
+    ending = f"(_model{record['model']})?{_ending(record)}"
     usual = safe_stem(record["file"])
     return usual if re.match(usual + ending, stem) else re.sub(ending, "", stem)
 
@@ -87,7 +93,7 @@ def _is_scripted(record: Record, scripted: Any, stem: str) -> bool:
     if not scripted["method"]:  # without its script, only the usual name ties files to a result
         return stem == stem_for(identity_of(record, "", None), False)
     keys = ("model", "method", "alternative", "edited", "ranges")
-    chain = re.search(rf"_{plain(record['chain'])[:40] or 'chain'}(_2)*$", stem)
+    chain = re.search(_ending(record), stem)
     return bool(chain) and all(record.get(key) == scripted[key] for key in keys)
 
 
