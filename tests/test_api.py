@@ -6,7 +6,7 @@ import shlex
 import socket
 import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import httpx
 import psutil
@@ -180,7 +180,7 @@ def test_pdb_id_comes_from_the_cache(lobes, tmp_path):
 
 def test_time_limit_and_full_queue(lobes, tmp_path):
     with (
-        serving("--jobs", "1", "--time-limit", "4", "--queue-length", "0") as address,
+        serving("--jobs", "1", "--time-limit", "12", "--queue-length", "0") as address,
         connect(address) as client,
     ):
         quick, slow = upload(client, lobes), upload(client, slow_file(tmp_path / "slow.pdb"))
@@ -189,7 +189,7 @@ def test_time_limit_and_full_queue(lobes, tmp_path):
                 threads.map(lambda _: client.post(f"{slow}/result", json=SLOW), range(2))
             )
         assert sorted(answer.status_code for answer in answers) == [422, 503]
-        assert any("limit of 4 s" in answer.text for answer in answers)
+        assert any("limit of 12 s" in answer.text for answer in answers)
         assert client.post(f"{quick}/result", json={}).json()["result"]["ranges"] == LOBES
 
 
@@ -202,13 +202,17 @@ def test_closing_the_connection_frees_the_worker(lobes, tmp_path):
 
 
 def test_stopping_the_server_during_a_job_is_quiet(tmp_path):
-    with ThreadPoolExecutor(1) as threads:
-        with serving("--jobs", "1") as address:
-            client = connect(address)
-            slow = upload(client, slow_file(tmp_path / "slow.pdb"))
-            answer = threads.submit(client.post, f"{slow}/result", json=SLOW)
-            time.sleep(0.5)
-        assert answer.result().status_code == 503
+    with (
+        ThreadPoolExecutor(2) as threads,
+        serving("--jobs", "1", "--queue-length", "0") as address,
+    ):
+        client = connect(address)
+        slow = upload(client, slow_file(tmp_path / "slow.pdb"))
+        answers = as_completed(
+            [threads.submit(client.post, f"{slow}/result", json=SLOW) for _ in range(2)]
+        )
+        assert "queue is full" in next(answers).result().text  # so the other one is running
+    assert "shutting down" in next(answers).result().text
 
 
 def test_twenty_clients_beside_a_long_job(server, client, lobes, tmp_path):

@@ -12,6 +12,8 @@ from support import LOBES, free_port, three_lobes, wait_until, write_pdb
 from rnadomains import benchmark, split_many, tune
 from rnadomains.parallel import Crash, map_in_order
 
+SPLIT = [sys.executable, "-m", "rnadomains", "split"]
+
 
 def records(batch):
     return [record for item in batch for record in item.results]
@@ -71,31 +73,32 @@ def test_keep_limits_the_domain_files(tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_resume_after_a_stop(models, tmp_path, stop):
-    out = tmp_path / "out"
-    command = [
-        sys.executable,
-        "-m",
-        "rnadomains",
-        "split",
-        models,
-        "--out",
-        out,
-        "--jobs",
-        "2",
-        "--format",
-        "json",
-    ]
+    out, last = tmp_path / "out", tmp_path / "last.pdb"
+    os.mkfifo(last)  # a worker waits on it for ever, so the run cannot end before the stop
+    command = [*SPLIT, models, last, "--out", out, "--jobs", "2", "--format", "json"]
     with subprocess.Popen(
         command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as run:
-        wait_until(lambda: len(list(out.glob("*/result.json"))) > 4)
-        workers = psutil.Process(run.pid).children(recursive=True)
-        run.send_signal(stop)
+        try:
+            wait_until((out / "m0" / "result.json").exists)
+            workers = psutil.Process(run.pid).children(recursive=True)
+        finally:
+            run.send_signal(stop)
         assert "Traceback" not in run.stderr.read()
-    wait_until(lambda: not any(w.is_running() and w.status() != "zombie" for w in workers))
+    wait_until(lambda: not any(map(is_alive, workers)))
+    done = len(list(out.glob("m*/result.json")))
+    last.unlink()
+    write_pdb(last, three_lobes())
     again = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert [result["ranges"] for result in json.loads(again.stdout)["results"]] == [LOBES] * 40
-    assert " 0 already done" not in again.stderr
+    assert [result["ranges"] for result in json.loads(again.stdout)["results"]] == [LOBES] * 41
+    assert f"{41 - done} written, {done} already done" in again.stderr
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_crash_fails_only_its_input():
@@ -154,7 +157,7 @@ def test_same_results_serially_pooled_and_on_dask(models, cluster, monkeypatch):
 
 def test_lost_scheduler_gives_one_line(models, cluster):
     address, _, scheduler = cluster
-    command = [sys.executable, "-m", "rnadomains", "split", models, "--scheduler", address]
+    command = [*SPLIT, models, "--scheduler", address]
     slow = ["--out", models.parent / "out", "--figures", "png"]
     with subprocess.Popen([*command, *slow], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         run.stdout.readline()

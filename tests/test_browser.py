@@ -18,7 +18,8 @@ from websockets.sync.client import connect
 import rnadomains
 from rnadomains.export.coordinates import CoordinateWriter
 
-expect.set_options(timeout=60_000)
+PATIENCE = 120_000  # milliseconds; without a graphics card a busy machine draws slowly
+expect.set_options(timeout=PATIENCE)
 FLAGS = [
     "--enable-unsafe-swiftshader",
     "--disable-background-networking",
@@ -48,6 +49,7 @@ def chromium(playwright):
 @pytest.fixture
 def page(chromium):
     with chromium.new_context(viewport={"width": 1280, "height": 800}, has_touch=True) as context:
+        context.set_default_timeout(PATIENCE)
         errors = []
         context.on("weberror", lambda error: errors.append(error.error))
         yield context.new_page()

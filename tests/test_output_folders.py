@@ -2,6 +2,7 @@
 
 import csv
 import errno
+import itertools
 import json
 import os
 import shutil
@@ -129,6 +130,24 @@ def test_summary_is_true_after_a_stop(models, tmp_path, stop):
     list(split_many(models, "k-means", clusters=2, out=out))
     assert_summary_is_true(out)
     assert not list(out.rglob(".rnadomains-partial*"))
+
+
+@pytest.mark.parametrize("moment", range(1, 40, 4))
+def test_ctrl_c_leaves_no_folder_half_changed(lobes, tmp_path, monkeypatch, moment):
+    out, replace, calls = tmp_path / "out", os.replace, itertools.count(1)
+    inputs = [shutil.copy(lobes, tmp_path / name) for name in ("a.pdb", "b.pdb", "c.pdb")]
+    list(split_many(inputs, out=out))
+
+    def interrupted(*paths):
+        if next(calls) == moment:
+            signal.raise_signal(signal.SIGINT)
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        list(split_many(inputs, "k-means", clusters=2, out=out, jobs=1))
+    assert_summary_is_true(out)
+    assert not any(row["error"] for row in rows(out / "summary.tsv"))
 
 
 def test_busy_folder_is_refused(models, tmp_path):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .atomic import partial_name, write_whole
+from .atomic import partial_name, uninterrupted, write_whole
 from .errors import OutputError
 
 MANIFEST = ".rnadomains.json"
@@ -34,6 +34,7 @@ class Change:
     dropped: list[str]
     meanwhile: bytes  # the manifest while old and new files lie together
 
+    @uninterrupted()
     def commit(self) -> None:
         if not self.target.exists():
             self.staged.rename(self.target)

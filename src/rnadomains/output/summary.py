@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..atomic import locked, remove_partial
+from ..atomic import locked, remove_partial, uninterrupted
 from ..export.bundle import encode
 from ..export.tables import SUMMARY_COLUMNS, Row, tsv_lines
 from ..ledger import Change, Ledger
@@ -37,6 +37,7 @@ class Summary:
         self._texts[name] = _lines(folder.summary_rows(name and f"{name}/"))
         return folder
 
+    @uninterrupted()
     def commit(self, changes: Sequence[Change], failures: Iterable[Failure] = ()) -> None:
         self._failures += failures
         names = [
