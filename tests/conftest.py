@@ -1,4 +1,5 @@
 import csv
+import signal
 import sys
 from pathlib import Path
 
@@ -7,6 +8,12 @@ from support import DATA, lobe, serving, three_lobes, write_pdb
 
 import rnadomains
 from rnadomains.cli import main
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_works():
+    """A job in the background ignores it, and so would the commands that the tests start."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -82,9 +82,10 @@ def test_resume_after_a_stop(models, tmp_path, stop):
         try:
             wait_until((out / "m0" / "result.json").exists)
             workers = psutil.Process(run.pid).children(recursive=True)
-        finally:
             run.send_signal(stop)
-        assert "Traceback" not in run.stderr.read()
+            assert "Traceback" not in run.communicate(timeout=60)[1]
+        finally:
+            run.kill()
     wait_until(lambda: not any(map(is_alive, workers)))
     done = len(list(out.glob("m*/result.json")))
     last.unlink()

@@ -362,3 +362,7 @@ def test_other_objects_are_refused_by_name(central):
         assess(central, [gemmi.read_structure(central.file)])
     with pytest.raises(ValueError, match="ranges must be text"):
         assess(central, [central], motion([central, central]))
+
+
+def test_level_that_the_reference_lacks_is_noted(cli, lobes):
+    assert "there is no level 9" in cli("assess", lobes, lobes, "--level", 9)[2]

@@ -1,6 +1,7 @@
 import csv
 import itertools
 import json
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -369,3 +370,30 @@ def test_gaps_of_a_renumbered_copy_are_placed_at_its_breaks(paired):
         wrong += match_residues(chain, copy)[0].tolist() != kept.tolist()
         wrong += match_residues(copy, chain)[1].tolist() != kept.tolist()
     assert wrong == 0
+
+
+def test_renumbered_copies_with_gaps_of_their_own_match(paired):
+    random = np.random.default_rng(0)
+
+    def with_gaps(sequence):
+        starts = random.integers(5, len(sequence) - 12, (3, 1))
+        kept = np.delete(np.arange(len(sequence)), (starts + np.arange(8)).ravel())
+        return kept, SimpleNamespace(
+            residues=[str(n + 1) for n in range(len(kept))],
+            sequence="".join(np.array(list(sequence))[kept]),
+            breaks=(np.flatnonzero(np.diff(kept) > 1) + 1).tolist(),
+        )
+
+    right = []
+    for chain, _ in paired:
+        (first, one), (second, other) = with_gaps(chain.sequence), with_gaps(chain.sequence)
+        with suppress(InputError):
+            ours, theirs = match_residues(one, other)
+            right.append(first[ours] == second[theirs])
+    # Two tRNAs that each lack a third may share too little to tell from chance,
+    # and a few letters between two gaps may fit in several places.
+    assert len(right) >= 0.95 * len(paired)
+    assert np.concatenate(right).mean() > 0.985
+    for (chain, _), (other, _) in itertools.pairwise(paired):
+        with pytest.raises(InputError, match="different molecules"):
+            match_residues(with_gaps(chain.sequence)[1], with_gaps(other.sequence)[1])

@@ -45,6 +45,8 @@ def command(
     if given["report"] and not given["out"]:
         raise click.UsageError("--report writes a file; add --out DIR")
     document = assess(reference, sources, **given)
+    for note in document["reference"]["notes"]:
+        say(f"note: {note}")
     if form == "json":
         click.echo(json.dumps(document))
     elif form == "tsv":

@@ -78,6 +78,7 @@ class AssessedReference(TypedDict):
     origin: str
     ranges: str
     domains: list[AssessedDomain]
+    notes: list[str]
 
 
 class Assessment(TypedDict):
@@ -142,6 +143,7 @@ class Reference:
                 {"number": d.number, "ranges": d.ranges, "size": d.size, "colour": d.colour}
                 for d in self.domains.domains
             ],
+            "notes": list(self.domains.notes),
         }
 
     def atoms_of(self, copy: Copy) -> Floats:

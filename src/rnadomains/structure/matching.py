@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Protocol
 
 import gemmi
@@ -14,6 +15,9 @@ from ..errors import InputError
 _GAP = 4  # what opening one costs, where a match gains 1 and a mismatch loses 1
 _SAME_MOLECULE = 0.3  # score per residue: 0.5 for two bacteria's 16S rRNAs, under 0.2 by chance
 _MOST_CELLS = 10**9  # of the alignment's table, a byte each
+_MOST_STRETCHES = 10_000  # chaining them takes time in n²
+
+Breaks = tuple[Sequence[int], Sequence[int]]
 
 
 class Numbered(Protocol):
@@ -43,13 +47,12 @@ def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
         return named
     if len(ours) * len(theirs) > _MOST_CELLS:
         raise InputError("chains this long must have the same sequence or the same numbering")
-    # Residues go missing at breaks, but the aligner heeds those of one side only.
-    options = [_aligned(one.sequence, other, _GAP)]
-    if one.breaks:
-        options.append(_aligned(other.sequence, one, _GAP)[::-1])
-    merits = [score(own) - _gap_cost(own, (one.breaks, other.breaks)) for own in options]
-    aligned = options[int(np.argmax(merits))]
-    gaps = _gap_cost(aligned, ((), ()))
+    breaks = one.breaks, other.breaks
+    options = _alignments(one, other)
+    merits = [score(own) - _gap_cost(own, breaks) for own in options]
+    aligned, merit = options[int(np.argmax(merits))], max(merits)
+    # A break gives a chance match room too, though less than a gap that may lie anywhere.
+    room = (_gap_cost(aligned, ((), ())) - _gap_cost(aligned, breaks)) / 4
     # Beside an unresolved stretch an alignment has equal choices, which the numbering settles.
     numbers = [_numbers(side.residues) for side in (one, other)]
     shifts = Counter((numbers[0][aligned[0]] - numbers[1][aligned[1]]).tolist()).most_common(1)
@@ -57,10 +60,10 @@ def match_residues(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
         numbers[0].tolist(), (numbers[1] + (shifts[0][0] if shifts else 0)).tolist()
     )
     in_order = (np.diff(shifted[1]) > 0).all()
-    if in_order and score(shifted) >= max(merits):
-        aligned, gaps = shifted, 0
+    if in_order and score(shifted) >= merit:
+        aligned, merit, room = shifted, score(shifted), 0
     chance = min(0.8 * shorter, np.log2(len(ours) * len(theirs)))
-    if score(aligned) - gaps < max(_SAME_MOLECULE * shorter, chance):
+    if merit - room < max(_SAME_MOLECULE * shorter, chance):
         raise InputError(
             f"these are different molecules: {_both(one, other)}, and the sequences differ"
         )
@@ -100,15 +103,27 @@ def _by_names(one: Sequence[object], other: Sequence[object]) -> tuple[Ints, Int
     return ours, theirs
 
 
-def _gap_cost(pairs: tuple[Ints, Ints], breaks: tuple[Sequence[int], Sequence[int]]) -> float:
+def _gap_cost(pairs: tuple[Ints, Ints], breaks: Breaks) -> float:
     """A gap costs nothing at one of these breaks of the side that lacks the residues."""
     skipped = np.concatenate(
         [
-            (np.diff(own) - 1) * ~np.isin(lacking[1:], free)
+            (np.diff(own) - 1) * (np.diff(np.searchsorted(free, lacking, "right")) == 0)
             for own, lacking, free in zip(pairs, pairs[::-1], breaks[::-1])
         ]
     )
     return float((_GAP + 2 * np.log2(skipped[skipped > 0])).sum())
+
+
+def _alignments(one: Numbered, other: Numbered) -> list[tuple[Ints, Ints]]:
+    """Residues go missing at breaks, but the aligner heeds those of one side only."""
+    options, breaks = [_aligned(one.sequence, other, _GAP)], (one.breaks, other.breaks)
+    if one.breaks:
+        options.append(_aligned(other.sequence, one, _GAP)[::-1])
+    offsets = {offset for own in options for offset in (own[0] - own[1]).tolist()}
+    if 0 < len(offsets) * sum(map(len, breaks)) <= _MOST_STRETCHES:
+        letters = _letters(one.sequence), _letters(other.sequence)
+        options.insert(0, _stretch_by_stretch(*letters, breaks, offsets))
+    return options
 
 
 def _aligned(sequence: str, chain: Numbered, gap: int) -> tuple[Ints, Ints]:
@@ -121,6 +136,40 @@ def _aligned(sequence: str, chain: Numbered, gap: int) -> tuple[Ints, Ints]:
     cigar = gemmi.align_string_sequences(*letters, openings.tolist(), scoring).cigar_str()
     steps = np.array(list("".join(k * int(n) for n, k in re.findall(r"(\d+)(\D)", cigar))))
     return np.flatnonzero(steps[steps != "D"] == "M"), np.flatnonzero(steps[steps != "I"] == "M")
+
+
+def _stretch_by_stretch(
+    ours: Ints, theirs: Ints, breaks: Breaks, offsets: set[int]
+) -> tuple[Ints, Ints]:
+    """The best match at these offsets in which residues go missing only at breaks and ends."""
+    edges = [np.array([0, *own, len(side)]) for own, side in zip(breaks, (ours, theirs))]
+    stretches = []
+    for offset in offsets:
+        cuts = np.union1d(edges[0], edges[1] + offset)
+        cuts = cuts[(max(0, offset) <= cuts) & (cuts <= min(len(ours), len(theirs) + offset))]
+        for start, stop in pairwise(cuts.tolist()):
+            differing = (ours[start:stop] != theirs[start - offset : stop - offset]).sum()
+            if (gain := stop - start - 3 * differing) > 0:
+                stretches.append((start, start - offset, stop, stop - offset, 2 * gain - 1))
+    chained = _best_chain(np.array(sorted(stretches), int).reshape(-1, 5))
+    pairs = [pair for a, b, c, d, _ in chained for pair in zip(range(a, c), range(b, d))]
+    places, matched = np.array(pairs, int).reshape(-1, 2).T
+    return places, matched
+
+
+def _best_chain(stretches: Ints) -> list[list[int]]:
+    """Of rows (two starts, two stops, gain), those that gain most and follow each other."""
+    starts, stops, total = stretches[:, :2], stretches[:, 2:4], stretches[:, 4].copy()
+    before = np.full(len(total), -1)
+    for row in range(1, len(total)):
+        earlier = total[:row] * (stops[:row] <= starts[row]).all(axis=1)
+        if earlier.any():
+            total[row], before[row] = total[row] + earlier.max(), earlier.argmax()
+    chain, row = [], int(total.argmax()) if len(total) else -1
+    while row >= 0:
+        chain.append(stretches[row].tolist())
+        row = before[row]
+    return chain[::-1]
 
 
 def _by_numbers_alone(one: Numbered, other: Numbered) -> tuple[Ints, Ints]:
