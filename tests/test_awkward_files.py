@@ -4,8 +4,10 @@ import bz2
 import gzip
 import http.server
 import io
+import itertools
 import lzma
 import threading
+from dataclasses import replace
 
 import gemmi
 import numpy as np
@@ -16,6 +18,7 @@ from support import manifest, pdb_text, residue, strand
 
 from rnadomains import InputError, read, save, split
 from rnadomains.export.coordinates import CoordinateWriter
+from rnadomains.segmentation.constructs import Construct
 from rnadomains.structure import Selection, Structure, download, load
 from rnadomains.structure.formats import parse
 
@@ -296,3 +299,55 @@ def test_damaged_binary_cif_gives_chains_or_an_input_error(binary_cif, edits):
         assert Structure("x", *parse(io.BytesIO(content))).chains(Selection())
     except InputError as error:
         assert "\n" not in str(error)
+
+
+def entry(title, names, first=1, at=0, missing=0):
+    """A PDB file of chain A, whose last residues may be unresolved."""
+    protein = len(names[0]) == 3
+    atoms = {"atoms": {"CA": (0, 0, 0)}} if protein else {}
+    return pdb_text(
+        "HEADER    TEST",
+        f"COMPND    MOL_ID: 1; MOLECULE: {title}; CHAIN: A;",
+        f"SEQRES   1 A {len(names):4d}  " + " ".join(f"{name:>3}" for name in names),
+        strand(names[: len(names) - missing], first, at, **atoms),
+        "END",
+    )
+
+
+@pytest.mark.parametrize("first", [1, 101])
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_joined_files_keep_their_own_sequences_and_names(from_text, order, first):
+    files = [
+        entry("ONE", "GGGAAACCCU", missing=1),
+        entry("TWO", "UUCGUUCGAAGG", first, 50, missing=2),
+        entry("PROTEIN", ["LYS", "VAL", "PHE"] * 4, at=100),
+    ]
+    chains = from_text("".join(files[k] for k in order))
+    assert {own.molecule_name: Construct.of(own).sequence for own in chains} == {
+        "ONE": "GGGAAACCCu",
+        "TWO": "UUCGUUCGAAgg",
+    }
+
+
+def test_sequence_that_is_listed_twice_counts_once(from_text):
+    lines = entry("ONE", "GGGAAACCCU", missing=1).splitlines(True)
+    (chain,) = from_text("".join(lines[:3] + lines[2:]))
+    assert Construct.of(chain).sequence == "GGGAAACCCu"
+
+
+def test_entry_without_end_is_truncated_only_if_residues_are_missing(from_text):
+    assert len(from_text(entry("ONE", "GGGAAACCCU").removesuffix("END\n"))[0]) == 10
+    with pytest.raises(InputError, match="truncated"):
+        from_text(entry("ONE", "GGGAAACCCU", missing=3).removesuffix("END\n"))
+
+
+def test_box_is_used_beside_a_sequence_and_from_biotite(from_text, part, tmp_path):
+    from biotite.structure.io import load_structure
+
+    cut = replace(part, atoms=replace(part.atoms, position=part.atoms.position % 120))
+    lines = CoordinateWriter(cut).pdb("x").decode().splitlines()
+    cell = "CRYST1  120.000  120.000  120.000  90.00  90.00  90.00 P 1           1"
+    atoms = [own for own in lines if own.startswith("ATOM")]
+    (tmp_path / "b.pdb").write_text(text := pdb_text("SEQRES   1 A    1    G", cell, atoms))
+    for (chain,) in (from_text(text), read(load_structure(tmp_path / "b.pdb"))):
+        assert np.ptp(chain.coordinates - part.coordinates, axis=0).max() < 0.01

@@ -171,3 +171,21 @@ def test_backbone_gives_the_pairs_where_bases_are_askew(paired, tmp_path):
         (tmp_path / "x.cif").write_bytes(CoordinateWriter(replace(chain, atoms=atoms)).mmcif("x"))
         found.append(as_set(read(tmp_path / "x.cif")[0].base_pairs))
     assert f1(found, [true for _, true in paired]) >= 0.8
+
+
+def test_superposed_copies_keep_their_own_pairs(ribosomal, tmp_path):
+    (tmp_path / "one.pdb").write_bytes(CoordinateWriter(ribosomal).pdb("x", np.arange(562, 879)))
+    (one,) = read(tmp_path / "one.pdb")
+    atoms = replace(one.atoms, chain=np.full(len(one.atoms), b"B", "S8"))
+    copy = CoordinateWriter(replace(one, atoms=atoms)).pdb("x")
+    (tmp_path / "both.pdb").write_bytes((tmp_path / "one.pdb").read_bytes() + copy)
+    chains = read(tmp_path / "both.pdb", chain="paired")
+    assert [as_set(own.base_pairs) for own in chains] == [as_set(one.base_pairs)] * 2
+
+
+def test_chosen_strands_pair_though_an_alternative_overlaps_one(data, tmp_path):
+    path = data / "files" / "488d_numbers_out_of_order.pdb"
+    lines = [own for own in path.read_text().splitlines() if own[21:22] not in ("B", "C")]
+    (tmp_path / "x.pdb").write_text("\n".join(lines))
+    (among,), (alone,) = read(path, chain="A+D"), read(tmp_path / "x.pdb", chain="A+D")
+    assert as_set(among.base_pairs) == as_set(alone.base_pairs) != set()

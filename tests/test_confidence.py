@@ -83,20 +83,41 @@ def test_real_boltz_output(data, tmp_path):
     np.testing.assert_allclose(alone.plddt, expected, atol=0.06)
 
 
-def test_token_chains_are_matched_by_order(tmp_path):
-    path = write_pdb(tmp_path / "x_model.cif", lobe(), chain="B")
-    other = write_pdb(tmp_path / "other", lobe() + 99, chain="A").read_text()
+@pytest.mark.parametrize(
+    ("predicted", "saved", "expected"),
+    [
+        ("AB", "BA", {"B": 2, "A": 9}),
+        ("BA", "AB", {"B": 2, "A": 9}),
+        ("YX", "AB", {"A": 2, "B": 9}),
+    ],
+)
+def test_token_chains_go_by_order_where_ids_say_nothing(tmp_path, predicted, saved, expected):
+    path = write_pdb(tmp_path / "x_model.cif", lobe(), chain=saved[0])
+    other = write_pdb(tmp_path / "other", lobe() + 99, chain=saved[1]).read_text()
     path.write_text(path.read_text().removesuffix("END\n") + other)
-    tokens = {"token_chain_ids": ["A"] * 60 + ["B"] * 60, "token_res_ids": [*range(1, 61)] * 2}
-    tokens["pae"] = np.kron([[2, 30], [30, 9]], np.ones((60, 60))).tolist()
+    tokens = {
+        "token_chain_ids": np.repeat(list(predicted), 60).tolist(),
+        "token_res_ids": [*range(1, 61)] * 2,
+        "pae": np.kron([[2, 30], [30, 9]], np.ones((60, 60))).tolist(),
+    }
     (tmp_path / "x_confidences.json").write_text(json.dumps(tokens))
-    assert [(chain.name, chain.pae.mean()) for chain in read(path)] == [("B", 2), ("A", 9)]
+    assert {chain.name: chain.pae.mean() for chain in read(path)} == expected
+
+
+def test_trimmed_model_keeps_its_pae_unless_it_may_be_renumbered(tmp_path):
+    pae = np.arange(180.0**2).reshape(180, 180)
+    path = alphafold(tmp_path, "x_model.cif", "x_confidences.json", three_lobes(), pae)
+    write_pdb(path, three_lobes()[20:], range(21, 181))
+    assert read(path)[0].pae.tolist() == pae[20:, 20:].tolist()
+    (chain,) = read(write_pdb(path, three_lobes()[20:]))
+    assert (chain.pae, "another model" in chain.notes[0]) == (None, True)
 
 
 @pytest.mark.parametrize(
     ("model", "companion", "key"),
     [
         ("x_sample_0.cif", "x_full_data_sample_0.json", "token_pair_pae"),
+        ("x_seed_101_sample_0.cif", "x_full_data_sample_0.json", "token_pair_pae"),
         ("x_sample_1_model.cif", "x_sample_1_confidences.json.xz", "pae"),
         ("x_model.cif.zst", "x_confidences.json.zst", "pae"),
         ("pred.rank_0.cif", "pae.rank_0.npy", None),
@@ -122,3 +143,10 @@ def test_openfold_companion_without_pae(tmp_path):
     (tmp_path / "x_confidences.json").write_text(json.dumps({"plddt": [77] * 540, "pde": [[1]]}))
     (chain,) = read(path)
     assert (chain.pae, set(chain.plddt), chain.notes) == (None, {77}, ())
+
+
+def test_openfold_companion_with_both(tmp_path):
+    path = write_pdb(tmp_path / "x_model.cif", lobe())
+    np.savez(tmp_path / "x_confidences.npz", plddt=[77] * 540, pae=np.full((60, 60), 4))
+    (chain,) = read(path)
+    assert (chain.pae.mean(), set(chain.plddt)) == (4, {77})

@@ -397,3 +397,25 @@ def test_renumbered_copies_with_gaps_of_their_own_match(paired):
     for (chain, _), (other, _) in itertools.pairwise(paired):
         with pytest.raises(InputError, match="different molecules"):
             match_residues(with_gaps(chain.sequence)[1], with_gaps(other.sequence)[1])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file;chain;domains;kind\na;A+B;A:1-A:21;B:1-B:92",
+        "file;chain;domains;kind\na;A;600-700;700-785",
+        "file\tchain\tdomains\tkind\na\tA\t1-50\t51-89",
+        "file\tchain\tdomains\t\na\tA\t1-50\t51-89",
+    ],
+)
+def test_domain_in_the_next_cell_is_refused(tmp_path, text):
+    (tmp_path / "t.txt").write_text(text)
+    with pytest.raises(InputError, match="row 2 has more cells"):
+        read_labels(tmp_path / "t.txt")
+
+
+@pytest.mark.parametrize("ranges", ["1-200;201-281", "102-200;201-360"])
+def test_reference_that_overhangs_one_end_far_is_refused(tmp_path, ranges):
+    result = split(read(write_pdb(tmp_path / "x.pdb", three_lobes(), range(102, 282)))[0])
+    with pytest.raises(InputError, match="numbered from 102 to 281"):
+        score(result, ranges)

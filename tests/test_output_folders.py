@@ -283,3 +283,18 @@ def test_rerun_replaces_0_1_0s_result_whatever_its_name_and_without_its_script(c
     cli("split", f"{name}.pdb", "--out", "out")
     assert list(contents(folder, "*.pml")) == [f"{name}_A.pml"]
     assert {row["method"] for row in rows("out/summary.tsv")} == {"arbor"}
+
+
+def test_piped_inputs_do_not_replace_each_other(models, tmp_path):
+    for name in ("m0", "m1", "m2"):
+        piped = (models / "run0" / f"{name}.pdb").read_bytes()
+        subprocess.run([*COMMAND, "/dev/stdin", "--out", tmp_path / "r"], input=piped, check=True)
+    assert len(rows(tmp_path / "r" / "summary.tsv")) == 9
+
+
+def test_of_results_side_by_side_only_the_same_is_replaced(lobes, tmp_path):
+    results = [split(read(lobes)[0], "k-means", clusters=count) for count in (1, 2, 3)]
+    save(results, tmp_path / "r")
+    save(results[2], tmp_path / "r")
+    saved = json.loads((tmp_path / "r" / "result.json").read_text())["results"]
+    assert [len(own["domains"]) for own in saved] == [1, 2, 3]

@@ -93,3 +93,9 @@ def test_any_text_is_read_or_refused(text):
 
 def test_palette_does_not_run_out():
     assert len({colour(label) for label in range(-1, 1000)}) == 1001
+
+
+def test_ranges_are_read_back_with_an_underscore_in_a_chain_id():
+    numbering = Numbering([f"rna_{chain}:{n}" for chain in (1, 2) for n in range(1, 5)])
+    labels = np.array([0, 0, 1, 1, 1, 0, 0, 0])
+    assert numbering.parse(numbering.format(labels)).tolist() == labels.tolist()

@@ -10,7 +10,7 @@ from ..errors import explain
 from ..export.bundle import ExportOptions
 from ..export.document import to_record
 from ..ledger import Change, digest
-from ..output.entries import source_id
+from ..output.entries import source_of
 from ..output.folder import ResultFolder, Run
 from ..records import Failure, Record
 from ..segmentation import Recipe, Segmentation
@@ -70,7 +70,7 @@ class Job:
         item, results = self._split(source)
         if not results and not folder.entries:
             return item, None
-        sources = [source_id(source, folder.path.parent, self.directory)] * len(results)
+        sources = [source_of(own.chain, folder.path.parent, self.directory) for own in results]
         run = replace(run, errors=item.failures)
         change, names = folder.stage(results, item.results, sources, self.options, run)
         return replace(item, folder=target if results else None, written=names), change

@@ -17,7 +17,7 @@ from .sheet import Sheet, SheetRow
 _OPTIONAL = ("kind", "family", "model")
 # What spreadsheets make of a range: Feb-03, 1/2/2903, 01.02.24, 2903-01-01, or the day's number.
 _DATE = re.compile(r"[^:]*[^\W\d_]{3}.*|\d+[/.]\d+.*|\d+-\d+-\d+([ T].*)?|\d+")
-_PIECE = re.compile(r"(?:\w+:)?(-?\d{1,9})[A-Za-z]?\s*[-–—−]\s*(?:\w+:)?(-?\d{1,9})[A-Za-z]?")
+_PIECE = re.compile(r"(\w+:)?(-?\d{1,9})[A-Za-z]?\s*[-–—−]\s*(?:\w+:)?(-?\d{1,9})[A-Za-z]?")
 
 
 @dataclass(frozen=True)
@@ -93,13 +93,16 @@ def _is_comment(row: SheetRow, file: str, domains: str, folder: Path) -> bool:
 
 
 def _check_cells(sheet: Sheet, row: SheetRow, values: dict[str, str], column: str) -> None:
-    domains, following = values[column], row.cells[sheet.names.index(column) + 1 :][:1]
-    quoted = f'{domains}"' in row.text
-    spilled = sheet.delimiter != "\t" and not quoted and _continues(domains, "".join(following))
-    if spilled or any(row.cells[len(sheet.names) :]):
+    domains, after = values[column], sheet.names.index(column) + 1
+    following, heading = "".join(row.cells[after:][:1]), "".join(sheet.names[after:][:1])
+    # A column of another name may hold ranges of its own, unless only quotes would show that.
+    may_spill = heading in ("", *_OPTIONAL) or (
+        sheet.delimiter != "\t" and f'{domains}"' not in row.text
+    )
+    if (may_spill and _continues(domains, following)) or any(row.cells[len(sheet.names) :]):
         raise InputError(
             f"row {row.number} has more cells than it should, as if its domains were split at "
-            f"{sheet.delimiter!r}; put quotes around them"
+            f"{sheet.delimiter!r}; put them all in one cell, with quotes around them"
         )
     for name in ("file", column):
         if not values[name]:
@@ -121,8 +124,17 @@ def _continues(domains: str, cell: str) -> bool:
     """Whether the cell is one more domain. Another partition would overlap the first."""
     if not cell or _PIECE.sub("", cell).strip("+_ "):
         return False
-    ours, theirs = ([sorted(map(int, ends)) for ends in _PIECE.findall(t)] for t in (domains, cell))
-    return not any(a <= d and c <= b for a, b in ours for c, d in theirs)
+    ours, theirs = (
+        [(chain, *sorted(map(int, ends))) for chain, *ends in _PIECE.findall(text)]
+        for text in (domains, cell)
+    )
+    shared = sum(
+        max(0, min(b, d) - max(a, c) + 1)
+        for one, a, b in ours
+        for other, c, d in theirs
+        if one == other or not (one and other)
+    )
+    return 2 * shared < min(sum(b - a + 1 for _, a, b in own) for own in (ours, theirs))
 
 
 def _group(cell: str) -> str:

@@ -1,5 +1,6 @@
 """What a folder's manifest notes of each result in it."""
 
+import json
 import os
 import re
 from pathlib import Path, PurePath
@@ -10,6 +11,7 @@ from ..export.tables import Row
 from ..ledger import digest
 from ..records import Record
 from ..segmentation.result import MOTION
+from ..structure import Chain
 
 RESULT_FILE = "result.json"
 
@@ -52,6 +54,14 @@ def source_id(file: str, folder: Path, directory: str = "") -> str:
         return digest(os.fsencode(os.path.abspath(path)))
 
 
+def source_of(chain: Chain, folder: Path, directory: str = "") -> str:
+    """Arrays have no file, and a pipe's name says nothing, so their coordinates stand for them."""
+    path = Path(directory, chain.file)
+    if not chain.file or (path.exists() and not path.is_file()):
+        return digest(chain.coordinates.tobytes())
+    return source_id(chain.file, folder, directory)
+
+
 def identity_of(record: Record, source: str, name: str | None) -> Identity:
     return {
         "source": source,
@@ -77,7 +87,8 @@ def replaced_by(new: Identity, kind: str, entries: list[Entry]) -> list[Entry]:
 
 
 def kind_of(record: Record) -> str:
-    return f"{record['method']} {record.get('level', 1)}"
+    settings = record["method"], record.get("level", 1), record.get("parameters")
+    return digest(json.dumps(settings, sort_keys=True).encode())
 
 
 def chain_in_stem(chain: str) -> str:

@@ -9,9 +9,9 @@ from typing import Any
 from ..errors import ParameterError
 from ..export.bundle import FIGURE_FORMATS, ExportOptions
 from ..export.document import to_record
-from ..ledger import Ledger, digest, ledger_of
+from ..ledger import Ledger, ledger_of
 from ..segmentation import Segmentation
-from .entries import source_id
+from .entries import source_of
 from .folder import ResultFolder
 from .summary import summary_over
 
@@ -28,10 +28,7 @@ def save(
     listed = [results] if isinstance(results, Segmentation) else list(results)
     exports, path = ExportOptions.of(**options), Path(folder).resolve()
     records = [to_record(result, exports.silhouette) for result in listed]
-    sources = [
-        source_id(chain.file, path.parent) if chain.file else digest(chain.coordinates.tobytes())
-        for chain in (result.chain for result in listed)
-    ]
+    sources = [source_of(result.chain, path.parent) for result in listed]
     with summary_over(path) as summary:
         change, names = ResultFolder(path).stage(listed, records, sources, exports)
         if summary:

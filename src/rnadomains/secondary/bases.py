@@ -24,8 +24,11 @@ def base_letters(atoms: Floats) -> Ints:
     return np.where(has[:, _N9], purine, pyrimidine) * ring
 
 
-def pairs_from_bases(atoms: Floats) -> Ints:
-    """`atoms` is (residues, BASE_ATOMS, 3). The time is linear in the residues."""
+def pairs_from_bases(atoms: Floats, molecule: Ints) -> Ints:
+    """`atoms` is (residues, BASE_ATOMS, 3). The time is linear in the residues.
+
+    Where molecules overlap, as superposed copies do, a partner in the same one comes first.
+    """
     letter = base_letters(atoms)
     usable = np.flatnonzero(letter)
     is_purine = (letter == ord("A")) | (letter == ord("G"))
@@ -58,4 +61,5 @@ def pairs_from_bases(atoms: Floats) -> Ints:
     parallel = np.abs((normals[0] * normals[1]).sum(axis=1))
     height = np.abs((normals * (rings[0] - rings[1]).mean(axis=1)).sum(axis=2)).min(axis=0)
     good = (bond < _LONGEST_BOND) & (parallel > _LEAST_PARALLEL) & (height < _OUT_OF_PLANE)
-    return best_first(one[good], two[good], -(bond + height / 2)[good])
+    flaw = bond + height / 2 + _LONGEST_BOND * (molecule[one] != molecule[two])
+    return best_first(one[good], two[good], -flaw[good])

@@ -64,7 +64,7 @@ class Numbering:
             raise InputError("the ranges name several chains; take them as one with --chain A+B")
         labels = np.full(len(self.residues), LINKER)
         for label, domain in enumerate(re.split("[;,]", text) if text else []):
-            for piece in re.split("[+_]", domain):
+            for piece in self._pieces(domain):
                 start, stop = self._piece(piece)
                 if np.isin(labels[start:stop], (LINKER, label), invert=True).any():
                     raise InputError(
@@ -85,7 +85,7 @@ class Numbering:
 
     def _check_numbering(self, text: str, labels: Ints, lenient: bool) -> None:
         """Ends may be unresolved, but ranges that overhang one end and miss the other are off."""
-        pieces = [_PIECE.fullmatch(piece) for piece in re.split("[;,+_]", text)]
+        pieces = [_PIECE.fullmatch(piece) for piece in self._pieces(re.sub("[;,]", "+", text))]
         named = [int(m[group]) for m in pieces if m for group in (2, 6) if m[group]]
         numbers = np.array([key[1] for key in self._keys])
         if not named or len(self._chains) > 1 or np.isin(named, numbers).all():
@@ -98,7 +98,7 @@ class Numbering:
         skipped = max(0, low - numbers.min()) + max(0, numbers.max() - high)
         alike = any(abs(over - own) <= max(over, own) / 4 for own in (short, skipped))
         shifted = short >= 3 and (by_position or alike)
-        allowed = 1 / 3 if short else 1 if lenient else 1 / 2
+        allowed = (1 / 3 if short else 1) if lenient else 1 / 4
         if shifted or over > allowed * (high - low + 1):
             raise InputError(
                 f"the ranges run from {low} to {high}, but the chain is numbered from "
@@ -125,6 +125,11 @@ class Numbering:
     @cached_property
     def _chains(self) -> set[str | None]:
         return {key[0] for key in self._keys}
+
+    def _pieces(self, domain: str) -> list[str]:
+        """CATH's underscore parts them too, unless a chain's id has one."""
+        is_in_id = any("_" in chain for chain in self._chains if chain)
+        return re.split("[+]" if is_in_id else "[+_]", domain)
 
     def _piece(self, text: str) -> Piece:
         match = _PIECE.fullmatch(text) if len(text) < 200 else None

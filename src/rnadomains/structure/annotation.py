@@ -8,6 +8,7 @@ import gemmi
 import numpy as np
 
 from ..arrays import Floats
+from .chemistry import is_amino_acid, is_nucleotide
 
 _LEAST_BOX = 28.0  # Å; a cell that is smaller is a placeholder
 
@@ -16,6 +17,13 @@ class Entity(NamedTuple):
     name: str = ""
     sequence: tuple[str, ...] = ()  # residue names, with those that are not resolved
     is_dna: bool = False
+
+    @property
+    def molecule(self) -> str | None:
+        """Which kind its sequence spells, if any. DNA counts as "rna"."""
+        names = set(self.sequence)
+        lead = sum(map(is_nucleotide, names)) - sum(map(is_amino_acid, names))
+        return "rna" if lead > 0 else "protein" if lead else None
 
 
 class Copy(NamedTuple):
@@ -34,10 +42,18 @@ class Annotation:
     b_factors_are_plddt: bool = False
     plddt: dict[tuple[str, str], float] = field(default_factory=dict)  # by chain and number
     serials_are_lines: bool = False
+    knows_symmetry: bool = True
     terminators: Sequence[int] = ()  # the lines on which the file ends a strand
 
-    def entity(self, chain: str) -> Entity:
-        return self.entities.get(chain, Entity())
+    def entity(self, chain: str, molecule: str) -> Entity:
+        """A protein and an RNA may share a chain id."""
+        found = self.entities.get(chain, Entity())
+        return found if found.molecule in (None, molecule) else Entity()
+
+    @property
+    def cell_is_a_box(self) -> bool:
+        """Crystals without symmetry have such a cell too, but simulations list no sequence."""
+        return self.knows_symmetry and not any(own.sequence for own in self.entities.values())
 
 
 def annotation_of(

@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from ..errors import InputError
-from .annotation import Annotation
+from .annotation import Annotation, Entity
 from .atoms import NAME, Atoms, Frame, for_each, text
 
 MAX_ATOMS = 5_000_000
@@ -34,7 +34,7 @@ def assembled(frame: Frame, annotation: Annotation, name: str) -> tuple[Frame, A
             others = (f"{chain[:4]}{number}" for number in count(2))
             fresh = (own for own in others if own not in entities and own not in size)
             renamed[chain] = next(fresh) if chain in entities else chain
-            entities[renamed[chain]] = annotation.entity(chain)
+            entities[renamed[chain]] = annotation.entities.get(chain, Entity())
         own = atoms[for_each(atoms.chain, renamed.__contains__, bool)]
         position = (own.position @ copy.rotation.T + copy.shift).round(3)
         parts.append(replace(own, position=position, chain=for_each(own.chain, renamed.get, NAME)))

@@ -159,9 +159,18 @@ class Chain:
         if self.source is None or self.molecule != "rna":
             return np.full(len(self), -1)
         model, members = self.source
-        position = np.append(np.full(len(model.partner), -2), -1)
+        position = np.append(np.full(len(model.residues), -2), -1)
         position[members] = np.arange(len(self))
-        return position[model.partner[members]]
+        return position[self._partners_in_model]
+
+    @cached_property
+    def _partners_in_model(self) -> Ints:
+        assert self.source is not None
+        model, members = self.source
+        partner = model.partner[members]
+        if len(self.entities) > 1 and not np.isin(partner[partner >= 0], members).all():
+            return model.partner_given(members)[members]
+        return partner
 
     @property
     def paired_outside(self) -> Mask:
@@ -174,8 +183,7 @@ class Chain:
         positions = np.flatnonzero(self.paired_outside)
         if self.source is None or not len(positions):
             return {}
-        model, members = self.source
-        ids = np.array(model.chain_ids(model.partner[members[positions]]))
+        ids = np.array(self.source.model.chain_ids(self._partners_in_model[positions]))
         return {name: positions[ids == name] for name in dict.fromkeys(ids.tolist())}
 
     @cached_property
@@ -289,7 +297,7 @@ def build_chain(
         atoms=atoms,
         residue_of_atom=residue_of_atom,
         assembly=model.assembly,
-        entities={name: model.annotation.entity(name) for name in parts},
+        entities={name: model.annotation.entity(name, molecule) for name in parts},
         source=Source(model, members),
     )
 

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ _NAMES = {  # a model's stem, and its companion
     r"(.*)model": r"\1confidences.json",  # AlphaFold 3, OpenFold3
     r"(.*_)model": r"\1confidences.npz",  # OpenFold3
     r"(.*)_sample_(\d+)": r"\1_full_data_sample_\2.json",  # Protenix
+    r"(.*)_seed_\d+_sample_(\d+)": r"\1_full_data_sample_\2.json",  # its earlier versions
     r"pred\.(rank_\d+)": r"pae.\1.npy",  # Chai-1
 }
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
@@ -116,24 +118,40 @@ def _companion(residues: Residues, name: str, content: bytes) -> dict[str, Any]:
     if "token_res_ids" in data:
         token = _named_tokens(residues, data["token_chain_ids"], data["token_res_ids"])
         return {"pae": _square(data["pae"], len(data["token_res_ids"])), "token": token}
+    found: dict[str, Any] = {}
     if key := next((key for key in ("pae", "token_pair_pae") if key in data), None):
         pae = np.asarray(data[key])
         sizes = _token_counts(residues, pae.shape[-1])
-        return {"pae": _square(pae, pae.shape[-1]), "token": sizes.cumsum() - sizes}
-    plddt = np.asarray_chkfinite(data["plddt"], float).ravel()
-    per_atom = len(plddt) == len(residues.atoms)
-    sizes = residues.size if per_atom else _token_counts(residues, len(plddt))
-    return {"plddt": _percent(_means(plddt, sizes))}
+        found = {"pae": _square(pae, pae.shape[-1]), "token": sizes.cumsum() - sizes}
+    if "plddt" in data or not found:
+        plddt = np.asarray_chkfinite(data["plddt"], float).ravel()
+        per_atom = len(plddt) == len(residues.atoms)
+        sizes = residues.size if per_atom else _token_counts(residues, len(plddt))
+        found["plddt"] = _percent(_means(plddt, sizes))
+    return found
 
 
 def _named_tokens(residues: Residues, chains: list[str], numbers: list[int]) -> Ints:
-    """Chains are matched by order: AlphaFold 3.0.0 and 3.0.1 call them A, B… whatever their ids."""
-    own = text(residues.first.chain)
-    ids = dict(zip(dict.fromkeys(own), dict.fromkeys(chains)))
-    if len(set(own)) < len(set(chains)):  # the user has taken some chains out
-        ids = {chain: chain for chain in own}
-    first = {key: index for index, key in reversed(list(enumerate(zip(chains, numbers))))}
-    return np.array([first[ids[c], n] for c, n in zip(own, residues.first.number.tolist())])
+    """By chain id, or by order: AlphaFold 3.0.0 and 3.0.1 call them A, B… whatever their ids."""
+    tokens: dict[str, dict[int, int]] = {}
+    for index, (chain, number) in enumerate(zip(chains, numbers)):
+        tokens.setdefault(chain, {}).setdefault(number, index)
+    keys = list(zip(text(residues.first.chain), residues.first.number.tolist()))
+    own: dict[str, set[int]] = {}
+    for chain, number in keys:
+        own.setdefault(chain, set()).add(number)
+    by_id, by_order = {chain: chain for chain in own}, dict(zip(own, tokens))
+    lettered = all(map(str.__eq__, tokens, ascii_uppercase))
+    options = [by_id] if len(own) < len(tokens) else [by_id, by_order][:: -1 if lettered else 1]
+    for ids in options:
+        if all(_fits(own[chain], set(tokens.get(ids.get(chain, ""), ()))) for chain in own):
+            return np.array([tokens[ids[chain]][number] for chain, number in keys])
+    raise ValueError("the tokens do not match the model")
+
+
+def _fits(numbers: set[int], predicted: set[int]) -> bool:
+    """Residues may have been taken out. But what runs from 1 and stops short may be renumbered."""
+    return numbers == predicted or (numbers < predicted and max(numbers) > len(numbers))
 
 
 def _token_counts(residues: Residues, total: int) -> Ints:

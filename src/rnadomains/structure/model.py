@@ -14,7 +14,7 @@ from .assembly import assembled
 from .atoms import NO_POLYMER, UNSTATED, Atoms, Frame, for_each, text
 from .chemistry import MOLECULES, is_amino_acid, is_nucleotide, is_water, letter
 from .pairing import partners
-from .periodic import made_whole
+from .periodic import are_cut, made_whole
 from .polymer import find_chains
 from .residues import Residues
 
@@ -37,11 +37,18 @@ class Model:
         if assembly is not None:
             frame, annotation = assembled(frame, annotation, assembly)
         self.number, self.annotation, self.assembly = number, annotation, assembly
-        self.box = frame.box
         self.residues = Residues(frame.atoms)
         self._chains: dict[str, dict[str, Ints]] = {}
-        if frame.box is not None:
+        self.box = None
+        if frame.box is not None and (annotation.cell_is_a_box or self._is_cut_by(frame.box)):
+            self.box = frame.box
             self._make_whole(frame.box)
+
+    def _is_cut_by(self, box: np.ndarray) -> bool:
+        first, members = self.residues.first, np.arange(len(self.residues))
+        following = (np.diff(first.number) == 1) & (first.chain[1:] == first.chain[:-1])
+        steps = np.diff(self.residues.positions(("C3'", "CA"), members), axis=0)
+        return are_cut(steps[following].reshape(-1, 3), box)
 
     def _make_whole(self, box: np.ndarray) -> None:
         atoms = self.residues.atoms
@@ -63,6 +70,11 @@ class Model:
     def partner(self) -> Ints:
         """For every residue, the one that it pairs with, or −1."""
         return partners(self.residues, list(self.chains("rna").values()))
+
+    def partner_given(self, members: Ints) -> Ints:
+        """The same, with the chains of these residues taken as one molecule."""
+        others = [own for own in self.chains("rna").values() if own[0] not in members]
+        return partners(self.residues, [members, *others]) if others else self.partner
 
     def chain_ids(self, members: Ints) -> list[str]:
         ids = self.residues.first.chain.astype(object)

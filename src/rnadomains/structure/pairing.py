@@ -24,8 +24,9 @@ def partners(residues: Residues, chains: list[Ints]) -> Ints:
         dna[members] = False
         members = np.append(members, np.flatnonzero(dna & residues.has("C3'", "P")))
     atoms = residues.positions(BASE_ATOMS, members)
-    found = [members[pairs_from_bases(atoms)]]
-    has_base = np.split(base_letters(atoms) > 0, np.cumsum(list(map(len, chains))))
+    stops = np.cumsum(list(map(len, chains)))
+    found = [members[pairs_from_bases(atoms, stops.searchsorted(np.arange(len(members)), "right"))]]
+    has_base = np.split(base_letters(atoms) > 0, stops)
     if reduced := [chain for chain, has in zip(chains, has_base) if has.mean() < 0.5]:
         found.insert(0, _from_backbone(residues, np.concatenate(reduced)))
     partner = np.full(len(residues), -1)

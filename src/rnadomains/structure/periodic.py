@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..geometry import lengths
 
 _NEXT_ATOM = 14.0  # Å; atoms that follow each other in one strand lie closer than this
 _TOUCHING = 15.0
@@ -27,6 +28,12 @@ def made_whole(xyz: Floats, box: Floats, molecule: Ints | None = None) -> Floats
     if not joined.all():
         _gather(np.split(whole, np.flatnonzero(~joined) + 1), box, inverse, torn)
     return whole
+
+
+def are_cut(steps: Floats, box: Floats) -> bool:
+    """Whether any of these steps, each from a residue to the next, goes through the box's wall."""
+    jumps = np.rint(steps @ np.linalg.inv(box))
+    return bool((jumps.any(axis=1) & (lengths(steps - jumps @ box) < _NEXT_ATOM / 2)).any())
 
 
 def _gather(strands: list[Floats], box: Floats, inverse: Floats, torn: bool) -> None:

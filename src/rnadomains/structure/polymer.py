@@ -23,7 +23,7 @@ def find_chains(residues: Residues, annotation: Annotation, molecule: str) -> di
     chains: dict[str, Ints] = {}
     for key in dict.fromkeys(ids.tolist()):
         name = key.decode("latin-1")
-        entity = annotation.entity(name)
+        entity = annotation.entity(name, molecule)
         members = evidence.polymer(candidates[ids == key], set(entity.sequence))
         if not len(members):
             continue

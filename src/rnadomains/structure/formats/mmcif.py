@@ -34,21 +34,20 @@ def read_mmcif(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Anno
     (frames, annotation), *later = _data_blocks(content, first_only)
     if not later:
         return frames, annotation
-    models = {number: Gathered(frame.atoms) for number, frame in frames.items()}
-    first, entities = next(iter(frames)), dict(annotation.entities)
+    models = {number: Gathered(frame.atoms, annotation) for number, frame in frames.items()}
+    first = next(iter(frames))
     for own, notes in later:
         again = models[first].is_repeated_by(next(iter(own.values())).atoms)
         for number, (atoms, _) in enumerate(own.values(), max(models) + 1 if again else first):
             if number in models:
                 serial = atoms.serial + models[number].blocks[-1].serial.max() + 1
-                models[number].add(replace(atoms, serial=serial))
+                models[number].add(replace(atoms, serial=serial), notes)
             else:
-                models[number] = Gathered(atoms)
-        entities |= {key: own for key, own in notes.entities.items() if key not in entities}
+                models[number] = Gathered(atoms, notes)
     joined = {
         number: Frame(Atoms.joined(own.blocks), frames[first].box) for number, own in models.items()
     }
-    return joined, replace(annotation, entities=entities)
+    return joined, models[first].annotation
 
 
 def _data_blocks(content: bytes, first_only: bool) -> Iterator[tuple[dict[int, Frame], Annotation]]:
@@ -236,5 +235,4 @@ def _annotation(
         )
         plddt = {(row[0], row[1]): gemmi.cif.as_number(row[2]) for row in table}
         annotation = replace(annotation, b_factors_are_plddt=True, plddt=plddt)
-    deposited = any(own.sequence for own in annotation.entities.values())
-    return annotation, None if deposited else periodic_box(header)
+    return annotation, periodic_box(header)

@@ -6,7 +6,7 @@ import gemmi
 import numpy as np
 
 from ...errors import InputError
-from ..annotation import Annotation, annotation_of, periodic_box
+from ..annotation import Annotation, annotation_of, periodic_box, usable_box
 from ..atoms import NO_POLYMER, POLYMER, UNSTATED, Atoms, Frame, by_model
 
 
@@ -24,7 +24,7 @@ def from_object(structure: Any) -> tuple[dict[int, Frame], Annotation]:
     if isinstance(structure, gemmi.Structure):
         return _from_gemmi(structure)
     if hasattr(structure, "get_annotation_categories"):
-        return _from_biotite(structure), Annotation()
+        return _from_biotite(structure), Annotation(knows_symmetry=False)
     if hasattr(structure, "get_residues"):
         return _from_biopython(structure), Annotation()
     raise InputError(
@@ -66,9 +66,7 @@ def _from_gemmi(structure: gemmi.Structure) -> tuple[dict[int, Frame], Annotatio
         {first.subchain: chain for chain, first in polymers},
         {},
     )
-    deposited = any(entity.sequence for entity in annotation.entities.values())
-    box = None if deposited else periodic_box(structure)
-    return by_model(atoms, np.array(flat.model_num), box), annotation
+    return by_model(atoms, np.array(flat.model_num), periodic_box(structure)), annotation
 
 
 def _from_biotite(array: Any) -> dict[int, Frame]:
@@ -86,9 +84,10 @@ def _from_biotite(array: Any) -> dict[int, Frame]:
     for optional in {"b_factor", "occupancy"} & set(array.get_annotation_categories()):
         columns[optional] = array.get_annotation(optional)
     positions = _as_written(array.coord).reshape(-1, array.array_length(), 3)
+    boxes = np.zeros((len(positions), 3, 3)) + (0 if array.box is None else array.box)
     return {
-        number: Frame(Atoms.of(**columns, position=position))
-        for number, position in enumerate(positions, start=1)
+        number: Frame(Atoms.of(**columns, position=position), usable_box(box))
+        for number, (position, box) in enumerate(zip(positions, boxes), start=1)
     }
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import InputError
 from ..annotation import Annotation, annotation_of, periodic_box
-from ..atoms import NAME, Atoms, Frame
+from ..atoms import NAME, Atoms, Frame, text
 from .blocks import Gathered
 from .fields import BLANK, TRUNCATED, Table, by_runs, field, floats, integers, line_table, word
 
@@ -44,24 +44,26 @@ class _Block(NamedTuple):
 def read_pdb(content: bytes, first_only: bool) -> tuple[dict[int, Frame], Annotation]:
     _check_complete(content)
     models: dict[int, tuple[Gathered, Floats | None]] = {}
-    current, header, terminators = None, [], set[int]()
+    current, terminators = None, set[int]()
     for block in _blocks(content):
         numbered = block.model is not None and block.model not in models
-        if current and not numbered and not current.is_repeated_by(block.atoms):
-            current.add(block.atoms)
-        elif current and first_only:
+        adds = current and not numbered and not current.is_repeated_by(block.atoms)
+        if current and first_only and not adds:
             break
+        of_first_model = len(models) == bool(adds)
+        annotation = _annotation(block.preamble) if of_first_model else Annotation()
+        if current and adds:
+            current.add(block.atoms, annotation)
         else:
             number = block.model if numbered else max(models, default=0) + 1
-            models[number or 0] = (current := Gathered(block.atoms)), block.box
-        header += [block.preamble] * (len(models) == 1)
+            models[number or 0] = (current := Gathered(block.atoms, annotation)), block.box
         terminators.update(block.terminators)
-    annotation = _annotation(b"\n".join(header))
-    deposited = any(entity.sequence for entity in annotation.entities.values())
-    frames = {
-        number: Frame(Atoms.joined(own.blocks), None if deposited else box)
-        for number, (own, box) in models.items()
-    }
+    if not models:
+        return {}, Annotation()
+    frames = {number: Frame(Atoms.joined(own.blocks), box) for number, (own, box) in models.items()}
+    annotation = next(iter(models.values()))[0].annotation
+    if _ends_like_a_cut_entry(content) and _lacks_its_end(frames[max(frames)].atoms, annotation):
+        raise InputError(TRUNCATED)
     return frames, replace(annotation, terminators=sorted(terminators))
 
 
@@ -73,15 +75,22 @@ def _check_complete(content: bytes) -> None:
         shorter = len(last) < len(before[-1][:78].rstrip()) - 1
         if any(r.startswith(last) or (last.startswith(r) and shorter) for r in _ATOM_RECORDS):
             raise InputError(TRUNCATED)
-    # wwPDB closes its files with END, so one that ends on an atom has lost its rest.
+
+
+def _ends_like_a_cut_entry(content: bytes) -> bool:
+    """wwPDB closes its files with END."""
     on_atom = content[-400:].rstrip().rpartition(b"\n")[2].startswith(_ATOM_RECORDS)
-    if (
-        on_atom
-        and content.startswith(b"HEADER")
-        and b"\nSEQRES" in content
-        and b"\nEND" not in content
-    ):
-        raise InputError(TRUNCATED)
+    return on_atom and content.startswith(b"HEADER") and b"\nEND" not in content
+
+
+def _lacks_its_end(atoms: Atoms, annotation: Annotation) -> bool:
+    """Whether a listed chain is absent, or the atoms stop within one."""
+    listed = {name: own.sequence for name, own in annotation.entities.items() if own.sequence}
+    (chain,), (name,) = text(atoms.chain[-1:]), text(atoms.residue_name[-1:])
+    own = atoms[atoms.chain == atoms.chain[-1]]
+    count = len(set(zip(own.number.tolist(), own.insertion.tolist())))
+    unfinished = name in listed.get(chain, ()) and count < len(listed[chain])
+    return unfinished or not listed.keys() <= set(text(np.unique(atoms.chain)))
 
 
 def _blocks(content: bytes) -> Iterator[_Block]:
@@ -168,6 +177,12 @@ def _unmarked_frames(table: Table, atoms: Atoms) -> list[Atoms]:
     return [atoms]
 
 
+def _header_lines(preamble: bytes) -> list[bytes]:
+    """Copies under one chain id each bring the sequence, in lines that are numbered anew."""
+    lines = enumerate(_HEADER_LINE.findall(preamble))
+    return list({own if own.startswith(b"SEQRES") else at: own for at, own in lines}.values())
+
+
 def _annotation(preamble: bytes) -> Annotation:
     compounds = " ".join(
         line[11:].strip().decode("latin-1")
@@ -179,7 +194,7 @@ def _annotation(preamble: bytes) -> Annotation:
         for chain in chains.split(",")
     }
     try:
-        header = gemmi.read_pdb_string(b"\n".join(_HEADER_LINE.findall(preamble)) + b"\n")
+        header = gemmi.read_pdb_string(b"\n".join(_header_lines(preamble)) + b"\n")
         chains = {*names, *(entity.name for entity in header.entities)}
         annotation = annotation_of(header, {chain: chain for chain in chains}, {}, names)
     except (RuntimeError, ValueError):  # the coordinates do without a flawed header
