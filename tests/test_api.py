@@ -3,17 +3,19 @@ import io
 import json
 import os
 import shlex
+import shutil
 import socket
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 from fastapi.testclient import TestClient
 from pydantic import TypeAdapter
-from support import LOBES, lobe, manifest, serving, slow_file, write_pdb
+from support import LOBES, lobe, manifest, serving, slow_file, three_lobes, write_pdb
 
 import rnadomains
 from rnadomains.export.chain_view import ChainView
@@ -290,3 +292,31 @@ def test_worker_that_died_while_idle_blames_no_upload(lobes):
                 before = None
         assert before is None
         upload(client, lobes)
+
+
+@pytest.mark.parametrize(
+    ("name", "asked"),
+    [
+        ("1x8w_four_copies_gaps.pdb", {}),
+        ("1x8w_four_copies_gaps.pdb", {"chain": "C"}),
+        ("1e95_nmr_15_models.cif", {"model": 3}),
+    ],
+)
+def test_copied_motion_command_gives_what_is_shown(client, cli, data, tmp_path, name, asked):
+    address = upload(client, Path(shutil.copy(data / "files" / name, tmp_path)))
+    answer = client.post(f"{address}/result", json={"method": "motion", **asked}).json()
+    printed = json.loads(cli(*shlex.split(answer["command"])[1:], "--format", "json")[1])
+    assert printed["results"][0]["details"] == answer["result"]["details"]
+
+
+def test_assessment_has_its_command_and_its_references_name(client, cli, lobes, tmp_path):
+    other = write_pdb(tmp_path / "native.pdb", three_lobes(7))
+    files = [("file", (own.name, own.read_bytes())) for own in (lobes, other)]
+    address = f"/api/uploads/{client.post('/api/uploads', files=files).json()['id']}"
+    answer = client.post(f"{address}/assessment", json={"file": 1}).json()
+    (printed,) = json.loads(cli(*shlex.split(answer["command"])[1:], "--format", "json")[1])[
+        "models"
+    ]
+    assert printed["domains"] == answer["assessment"]["models"][0]["domains"]
+    archive = client.post(f"{address}/download", json={"file": 1, "assessment": True})
+    assert "native_assessment.zip" in archive.headers["Content-Disposition"]

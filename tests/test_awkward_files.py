@@ -7,7 +7,6 @@ import io
 import itertools
 import lzma
 import threading
-from dataclasses import replace
 
 import gemmi
 import numpy as np
@@ -22,6 +21,7 @@ from rnadomains.segmentation.constructs import Construct
 from rnadomains.structure import Selection, Structure, download, load
 from rnadomains.structure.formats import parse
 
+CELL = "CRYST1  200.000  200.000  200.000  90.00  90.00  90.00 P 1           1"
 REFUSALS = {"zero_tail.pdb.gz": "incomplete", "nanometres.cif.gz": "nanometres"}
 
 
@@ -147,12 +147,15 @@ def test_frame_cut_by_the_box_is_made_whole(from_text, part, box, seed):
     assert_same_shape(from_text(gro(clean, wrapped, box))[0], clean)
 
 
+def cut(lines, chain):
+    wrapped = (chain.atoms.position - chain.coordinates.mean(axis=0)) % 200
+    return [f"{a[:30]}{x:8.3f}{y:8.3f}{z:8.3f}{a[54:]}" for a, (x, y, z) in zip(lines, wrapped)]
+
+
 def test_cut_pdb_frame_needs_its_box(from_text, part):
     (clean,) = from_text(pdb_text(part))
-    wrapped = (clean.atoms.position - clean.coordinates.mean(axis=0)) % 200
-    lines = [f"{a[:30]}{x:8.3f}{y:8.3f}{z:8.3f}" for a, (x, y, z) in zip(part, wrapped)]
-    cell = "CRYST1  200.000  200.000  200.000  90.00  90.00  90.00 P 1           1"
-    assert_same_shape(from_text(pdb_text(cell, lines))[0], clean)
+    lines = cut(part, clean)
+    assert_same_shape(from_text(pdb_text(CELL, lines))[0], clean)
     with pytest.raises(InputError, match="periodic box"):
         from_text(pdb_text(lines))
 
@@ -344,10 +347,9 @@ def test_entry_without_end_is_truncated_only_if_residues_are_missing(from_text):
 def test_box_is_used_beside_a_sequence_and_from_biotite(from_text, part, tmp_path):
     from biotite.structure.io import load_structure
 
-    cut = replace(part, atoms=replace(part.atoms, position=part.atoms.position % 120))
-    lines = CoordinateWriter(cut).pdb("x").decode().splitlines()
-    cell = "CRYST1  120.000  120.000  120.000  90.00  90.00  90.00 P 1           1"
-    atoms = [own for own in lines if own.startswith("ATOM")]
-    (tmp_path / "b.pdb").write_text(text := pdb_text("SEQRES   1 A    1    G", cell, atoms))
-    for (chain,) in (from_text(text), read(load_structure(tmp_path / "b.pdb"))):
-        assert np.ptp(chain.coordinates - part.coordinates, axis=0).max() < 0.01
+    (clean,) = from_text(pdb_text(part))
+    (tmp_path / "b.pdb").write_text(
+        text := pdb_text("SEQRES   1 A    1    G", CELL, cut(part, clean))
+    )
+    assert_same_shape(from_text(text)[0], clean)
+    assert_same_shape(read(load_structure(tmp_path / "b.pdb"))[0], clean)

@@ -253,7 +253,7 @@ def test_failed_edit_keeps_the_handle_true_and_can_be_tried_again(loaded):
 
 
 def test_lists_keep_their_place_and_a_double_click_merges_once(loaded):
-    loaded.select_option("#boundary", "1")
+    loaded.select_option("#boundary", label="120|121")
     for target in (130, 140):
         loaded.fill("#to", str(target))
         button(loaded, "Move").click()
@@ -416,6 +416,7 @@ def test_report_stands_alone(page, cli, two, tmp_path):
     expect(page.locator(".subject").first).to_contain_text("<script>alert(1).pdb · chain B")
     page.emulate_media(media="print")
     expect(page.get_by_text("121-180")).to_be_visible()
+    expect(page.get_by_role("heading", name="Whole chain")).to_be_visible()
     expect(page.get_by_text("Severed pair", exact=True)).to_be_visible()
 
 
@@ -445,3 +446,47 @@ def test_sequence_names_a_gap_that_it_cannot_fill(app, tmp_path):
     (tmp_path / "x.pdb").write_text(pdb_text(strand("GGG"), strand("CC", 40, 4)))
     app.set_input_files("#file", tmp_path / "x.pdb")
     expect(app.locator("[data-part=sequences]")).to_contain_text("unknown gap before 40")
+
+
+def test_tools_mean_what_was_on_view(loaded):
+    loaded.select_option("#boundary", label="120|121")
+    held = Held(loaded)
+    split_at(loaded, 30)
+    loaded.select_option("#one", "1")
+    loaded.select_option("#other", "3")
+    button(loaded, "Merge").click()
+    held.wait()
+    held.release()
+    shows(loaded, "1-29+121-180;30-60;61-120")
+    expect(loaded.locator("#boundary option:checked")).to_have_text("120|121")
+    loaded.fill("#ranges", "1-90;91-180")
+    button(loaded, "Apply").click()
+    expect(loaded.locator(".headline")).to_have_text("2 domains")
+    button(loaded, "Undo").click()
+    shows(loaded, "1-29+121-180;30-60;61-120")
+
+
+def test_failed_edit_outlives_another_error(loaded, tmp_path):
+    loaded.route("**/result", lambda route: route.abort())
+    split_at(loaded, 30)
+    expect(loaded.get_by_role("alert")).to_contain_text("did not answer")
+    loaded.unroute("**/result")
+    (tmp_path / "notes.pdb").write_text("hello")
+    loaded.set_input_files("#file", tmp_path / "notes.pdb")
+    button(loaded, "Dismiss").click()
+    shows(loaded, SPLIT)
+
+
+def test_added_model_leaves_the_reference_and_its_edits(app, models):
+    first, second, third = (models / "run0" / f"m{k}.pdb" for k in range(3))
+    app.set_input_files("#file", [first, second])
+    app.select_option("#structure", "1")
+    expect(app.locator(".subject")).to_contain_text("m1.pdb")
+    split_at(app, 30)
+    shows(app, SPLIT)
+    app.set_input_files("#more", third)
+    expect(app.locator("[data-part=assessment]")).to_contain_text("m2.pdb")
+    expect(app.locator(".subject")).to_contain_text("m1.pdb")
+    expect(app.get_by_label("command", exact=True)).to_contain_text(
+        f"assess ./m1.pdb ./m0.pdb ./m2.pdb '--ranges={SPLIT}'"
+    )

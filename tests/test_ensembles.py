@@ -366,3 +366,78 @@ def test_other_objects_are_refused_by_name(central):
 
 def test_level_that_the_reference_lacks_is_noted(cli, lobes):
     assert "there is no level 9" in cli("assess", lobes, lobes, "--level", 9)[2]
+
+
+def write_xtc(path, frames):
+    from biotite.structure.io.xtc import XTCFile
+
+    file = XTCFile()
+    file.set_coord(np.array(frames, np.float32))
+    file.write(str(path))
+    return path
+
+
+def test_axis_of_a_trajectory_lies_in_the_structure_and_replicas_both_stay(cli, central, tmp_path):
+    for seed in (1, 2, 1):
+        frames = [anywhere(with_arm_turned(central, 10 * k, seed), k + 5) for k in range(5)]
+        run = write_xtc(tmp_path / f"run{seed}.xtc", frames)
+        assert f"{run.name} frame 5" in cli("motion", central.file, run, "--out", "r")[1]
+    saved = json.loads((tmp_path / "r" / "central" / "result.json").read_text())["results"]
+    for record, seed in zip(saved, (2, 1), strict=True):
+        arm, axis = record["details"]["parts"][1], Rotation.random(None, seed).apply([1, 0, 0])
+        assert np.dot(arm["axis"], axis) > 0.99
+        assert np.linalg.norm(np.cross(arm["axis_point"] - central.coordinates[88], axis)) < 1
+
+
+def test_assessment_replaces_only_one_of_its_own_inputs(central, tmp_path):
+    natives = [tmp_path / target / "native.cif" for target in "ab"]
+    for path in natives:
+        path.parent.mkdir()
+        write(path, central, central.atoms.position)
+    runs = [
+        (0, [central.file]),
+        (1, [central.file]),
+        (0, natives[1:]),
+        (0, [*natives, central.file]),
+    ]
+    starts = [assess(natives[k], models, out=tmp_path / "r")["written"] for k, models in runs]
+    assert [Path(own).name.removeprefix("native_A_assess") for own in starts] == ["", "2", "3", ""]
+    assert json.loads(Path(f"{starts[1]}.json").read_text())["reference"]["file"] == str(natives[1])
+
+
+@pytest.mark.parametrize("angles", [np.linspace(0, 12, 30), [0] * 40 + [14]])
+def test_gradual_or_rare_motion_is_found(central, angles):
+    arm = (np.arange(len(central)) >= 88) & (np.arange(len(central)) < 185)
+    frames = [
+        anywhere(bent(central.coordinates, arm, central.coordinates[88], angle)[0], seed, 0.5)
+        for seed, angle in enumerate(angles)
+    ]
+    assert score(motion(frames), arm.astype(int))["iou"] > 0.9
+
+
+def test_stray_or_short_first_input_and_odd_conformations_are_named(central, lobes, tmp_path):
+    turned = write(tmp_path / "b.cif", central, with_arm_turned(central, 40))
+    result = motion([lobes, central.file, turned])
+    assert (result.chain.file, result.notes[0][:19]) == (central.file, "left out lobes.pdb:")
+    assert motion([turned, central]).chain.file == str(turned)
+    short = write(tmp_path / "short.cif", central, central.atoms.position, np.arange(150))
+    assert "central.pdb has 317" in motion([short, central.file]).notes[0]
+    noise = np.random.default_rng(0).normal(0, 9, (len(central), 3))[central.residue_of_atom]
+    odd = write(tmp_path / "odd.cif", central, central.atoms.position + noise)
+    result = motion([central.file, turned, odd])
+    assert ("odd.cif (" in result.notes[0], score(result, ARMS)["iou"] > 0.95) == (True, True)
+    assert result.details["parts"][1]["angle"] == pytest.approx(40, abs=0.5)
+    assert "no part is really rigid" in motion([central.file, odd]).notes[0]
+
+
+def test_members_of_an_nmr_ensemble_have_its_fold(data):
+    path = data / "files" / "1e95_nmr_15_models.cif"
+    assert {own["verdict"] for own in assess(path, path)["models"]} == {"right"}
+    assert motion(path, model=3).chain.model == 3
+
+
+def test_model_without_a_strand_is_incomplete(central, tmp_path):
+    ids = np.where(central.residue_of_atom < 290, b"A", b"B").astype("S8")
+    two = write(tmp_path / "two.cif", central, central.atoms.position, chain=ids)
+    one = write(tmp_path / "one.cif", central, central.atoms.position, np.arange(290))
+    assert assess(two, one, chain="A+B")["models"][0]["verdict"] == "incomplete"

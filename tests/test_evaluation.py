@@ -419,3 +419,12 @@ def test_reference_that_overhangs_one_end_far_is_refused(tmp_path, ranges):
     result = split(read(write_pdb(tmp_path / "x.pdb", three_lobes(), range(102, 282)))[0])
     with pytest.raises(InputError, match="numbered from 102 to 281"):
         score(result, ranges)
+
+
+def test_score_says_when_a_fragment_is_all_that_was_scored(cli, lobes, tmp_path):
+    (tmp_path / "whole.json").write_text(cli("split", lobes, "--format", "json")[1])
+    part = write_pdb(tmp_path / "parts" / "part.pdb", three_lobes()[:60])
+    for prediction in (part, part.parent):
+        assert (
+            "60 residues that both sides have, of 180" in cli("score", prediction, "whole.json")[2]
+        )

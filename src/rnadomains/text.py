@@ -1,7 +1,7 @@
 """Text files as editors, spreadsheets and shells save them."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from .errors import InputError
 
@@ -25,3 +25,8 @@ def read_text(path: str | os.PathLike[str]) -> str:
     if kind := _WORKBOOKS.get(content[:4]):
         raise InputError(f"{path} is a workbook ({kind}) or an archive; save it as CSV or text")
     return decode(content)
+
+
+def file_name(path: str) -> str:
+    """For what is passed on to others, which should hold no folders."""
+    return PureWindowsPath(path).name

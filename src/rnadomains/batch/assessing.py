@@ -11,7 +11,7 @@ from ..ensembles.assessment import AssessedModel, Assessment, Reference, check_r
 from ..ensembles.copies import Copy, Finder
 from ..errors import InputError, about
 from ..export.superposed import assessment_files, assessment_name
-from ..output.saving import save_files
+from ..output.saving import save_assessment
 from ..records import Failure
 from ..segmentation import Recipe, Segmentation
 from ..structure import Chain, Selection, Structure, load, read_chains
@@ -29,6 +29,7 @@ def assess(
     level: int | None = None,
     out: Source | None = None,
     report: bool = False,
+    name: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     **selection: Any,
@@ -39,7 +40,8 @@ def assess(
         `ranges`; or a result. `selection` takes the options of `read`. Default: the longest chain.
     models: files, folders, PDB ids or chains. Every model of a file is scored. One that cannot
         be read, or is another molecule, only adds to "errors".
-    out: a folder for the tables, a figure and the best models, superposed. `report` adds a page.
+    out: a folder for the tables, a figure and the best models, superposed. `report` adds a page,
+        and `name` starts the files' names. The result's "written" then says how they start.
     """
     judge = Reference(reference_domains(reference, ranges, level, Selection(**selection)))
     given = [models] if isinstance(models, str | os.PathLike | Chain) else list(models)
@@ -61,12 +63,18 @@ def assess(
     each, failures = over_inputs(partial(_assessed, judge), sources, jobs, scheduler)
     document = ranked(judge, found + [model for own in each for model in own], errors + failures)
     if out is not None and document["models"]:
-        had_report = Path(out, f"{assessment_name(judge)}_report.html").exists()
 
         def copy_of(model: AssessedModel) -> Copy:
             return copies.get(id(model)) or _read_again(judge, model)
 
-        save_files(*assessment_files(judge, document, copy_of, report or had_report), Path(out))
+        def files_named(start: str) -> dict[str, bytes]:
+            page = report or Path(out, f"{start}_report.html").exists()
+            return assessment_files(judge, document, copy_of, page, start)
+
+        inputs = [own.file if isinstance(own, Chain) else os.fspath(own) for own in given]
+        stem = assessment_name(judge, name)
+        start = save_assessment(stem, judge.chain, inputs, files_named, Path(out))
+        document["written"] = os.path.join(out, start)
     return document
 
 

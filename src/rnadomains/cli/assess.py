@@ -31,6 +31,7 @@ _SHOWN, _DETAILED = 30, 3  # models
     "--out", metavar="DIR", help="Also write tables, a figure and the best models, superposed."
 )
 @click.option("--report", is_flag=True, help="With --out: add an HTML page.")
+@options.name
 @options.workers
 def command(
     reference: str, models: tuple[str, ...], lists: tuple[str, ...], form: str, **given: Any
@@ -53,8 +54,8 @@ def command(
         click.echo(tsv_lines(score_rows(document), COLUMNS), nl=False)
     elif document["models"]:
         click.echo(_describe(document))
-    if given["out"] and document["models"]:
-        say(f"wrote the tables, the figure and the best models to {given['out']}")
+    if "written" in document:
+        say(f"the tables, the figure and the best models are {document['written']}*")
     return report_errors(document["errors"])
 
 
@@ -71,6 +72,8 @@ def _describe(document: Assessment) -> str:
     for domain, own in zip(reference["domains"], each):
         heading = printable(f"Best for domain {domain['number']}: {domain['ranges']}")[:width]
         sections.append(f"{bold(heading)}\n{_fitted(own, _DETAILED, width)}")
+    if len(reference["domains"]) == 1 and (finer := reference["finer_domains"]):
+        sections.append(f"One domain hides how its parts lie; with --level 2 there are {finer}.")
     return "\n\n".join([*sections, "RMSD is in Å. Pairs is the share of base pairs that are kept."])
 
 

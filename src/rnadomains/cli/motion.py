@@ -42,6 +42,7 @@ from .terminal import bold, printable, report_errors, say, table
 )
 @click.option("--figures", type=click.Choice(FIGURE_FORMATS), help="With --out: draw figures too.")
 @click.option("--report", is_flag=True, help="With --out: add an HTML page.")
+@options.name
 @options.workers
 def command(
     inputs: tuple[str, ...], lists: tuple[str, ...], form: str, out: str | None, **given: Any
@@ -49,16 +50,16 @@ def command(
     """Find the parts that move as rigid bodies.
 
     INPUTS are files, folders, @LISTs or PDB ids. Every model and every copy of the first input's
-    longest chain is a conformation. --chain takes that chain of each.
-    Residues are matched by sequence.
+    longest chain is a conformation. --chain takes that chain of each. A trajectory follows one
+    chain. Residues are matched by sequence.
     """
     if not (sources := options.listed(inputs, lists)):
         raise click.UsageError(
             "no conformations; give an ensemble, several files, or a --trajectory"
         )
-    exports = {name: given.pop(name) for name in ("figures", "report")}
+    exports = {name: given.pop(name) for name in ("figures", "report", "name")}
     if any(exports.values()) and not out:
-        raise click.UsageError("--figures and --report write files; add --out DIR")
+        raise click.UsageError("--figures, --report and --name are for files; add --out DIR")
     settings = {
         key: given.pop(key) for key in ("domains", "trajectory", "stride", "jobs", "scheduler")
     }
@@ -66,8 +67,11 @@ def command(
     if out:
         with own_summary(Path(out)) as summary:
             folder = Path(out, *folder_names([result.chain.file], summary.path))
-            save(result, folder, **exports)
-        say(f"wrote {folder}")
+            (script,) = (own for own in save(result, folder, **exports) if own.suffix == ".pml")
+        say(f"the files are {script.with_suffix('')}*")
+    for note in result.notes:
+        if not note.startswith("left out"):  # those are reported as errors
+            say(f"note: {note}")
     record = to_record(result)
     if form == "json":
         click.echo("".join(json_parts([json.dumps(record)], errors)), nl=False)

@@ -75,6 +75,7 @@ level = click.option(
     metavar="N",
     help="Of the nested levels, from 1, the coarsest.",
 )
+name = click.option("--name", metavar="NAME", help="With --out: start the files' names with this.")
 ranges = click.option(
     "--ranges", metavar="RANGES", help="Your own domains, like '1-50+90-120;51-89'."
 )

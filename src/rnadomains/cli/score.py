@@ -13,7 +13,7 @@ from ..batch import expand, over_inputs
 from ..errors import about
 from ..evaluation.metrics import SCORES, TITLES
 from ..evaluation.partitions import is_json
-from ..evaluation.scoring import is_ranges, score
+from ..evaluation.scoring import is_ranges, score_with_note
 from ..export.tables import Row, tsv_lines
 from ..records import Failure
 from ..segmentation import Numbering, Recipe, Segmentation
@@ -21,7 +21,7 @@ from ..structure import Chain, Selection, read_chains
 from ..structure.reading import one_chain
 from ..version import SCHEMA
 from . import options
-from .terminal import printable, report_errors, table
+from .terminal import printable, report_errors, say, table
 
 
 @click.command("score", cls=options.WithMethodFlags)
@@ -64,6 +64,8 @@ def command(
             _scored, selection, recipe, true if is_ranges(true) else Path(true).absolute()
         )
         rows, errors = over_inputs(work, sources, jobs, scheduler)
+        for row in (row for row in rows if row["note"]):
+            say(f"note: {row['file']}: {row['note']}")
         _print_many(rows, errors, form)
         return report_errors(errors)
     predicted: Any = prediction
@@ -74,13 +76,15 @@ def command(
             predicted = Segmentation(chain, labels, "ranges")
     elif not is_json(prediction):
         predicted = recipe.split(_named_chain(prediction, selection))
-    scores = score(
+    scores, note = score_with_note(
         predicted,
         true,
         chain=given["chain"],
         model=model,
         level=None if isinstance(predicted, Segmentation) else level,
     )
+    if note:
+        say(f"note: {note}")
     if form == "json":
         click.echo(json.dumps(scores))
     elif form == "tsv":
@@ -110,7 +114,8 @@ def _scored(
     selection: Selection, recipe: Recipe, reference: str | Path, path: Path, name: str
 ) -> Row:
     chain = one_chain(read_chains(path, selection, name))
-    return {"file": name, "chain": chain.name, **score(recipe.split(chain), reference)}
+    scores, note = score_with_note(recipe.split(chain), reference)
+    return {"file": name, "chain": chain.name, **scores, "note": note}
 
 
 def _named_chain(source: str, selection: Selection) -> Chain:

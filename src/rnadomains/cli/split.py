@@ -44,7 +44,7 @@ from .terminal import outliving_readers, progress_bar, report_errors, say
     help="Limit domain files and TSV rows by a test such as 'plddt>=70' on: " + ", ".join(MEASURES),
 )
 @click.option("--figures", type=click.Choice(FIGURE_FORMATS), help="With --out: draw figures too.")
-@click.option("--name", metavar="NAME", help="With --out: start the files' names with this.")
+@options.name
 @click.option("--report", is_flag=True, help="With --out: add an HTML page for each input.")
 @click.option(
     "--ligands", is_flag=True, help="With --out: keep ligands and ions with the nearest domain."

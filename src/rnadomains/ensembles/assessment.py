@@ -1,7 +1,7 @@
 """A model against a reference, as a whole and domain by domain."""
 
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -21,6 +21,7 @@ MAX_RESIDUES = 10_000
 SAME_FOLD = {"rna": 0.45, "protein": 0.5}  # TM-score, as US-align's authors give it
 CLOSE = 2.5  # Å of RMSD: enough for a domain that is too small for the TM-score to tell
 COMPLETE = 0.8  # the share of a domain's residues that a model must have
+INTACT = 0.75  # lDDT at which a domain has its fold however it is bent, as CASP judges RNA
 DISTORTED = 0.5  # a domain's RMSD over its radius; the TM-score overlooks a part that is far off
 TURNED, SHIFTED = 20.0, 6.0  # degrees and Å past which a domain is misplaced
 _SYNONYMS = {
@@ -79,6 +80,7 @@ class AssessedReference(TypedDict):
     ranges: str
     domains: list[AssessedDomain]
     notes: list[str]
+    finer_domains: int | None  # how many its next level has
 
 
 class Assessment(TypedDict):
@@ -87,6 +89,7 @@ class Assessment(TypedDict):
     reference: AssessedReference
     models: list[AssessedModel]
     errors: list[Failure]
+    written: NotRequired[str]
 
 
 class _HeavyAtoms:
@@ -144,6 +147,7 @@ class Reference:
                 for d in self.domains.domains
             ],
             "notes": list(self.domains.notes),
+            "finer_domains": next((len(own.domains) for own in self.domains.levels[1:]), None),
         }
 
     def atoms_of(self, copy: Copy) -> Floats:
@@ -198,7 +202,7 @@ class Reference:
             "chain": copy.chain.name,
             "rank": 0,
             **whole,
-            "verdict": self._verdict(whole, domains, placements),
+            "verdict": self._verdict(copy, whole, domains, placements),
             "domains": domains,
             "placements": placements,
         }
@@ -253,7 +257,11 @@ class Reference:
         }
 
     def _verdict(
-        self, whole: Closeness, domains: list[DomainCloseness], placements: list[Placement]
+        self,
+        copy: Copy,
+        whole: Closeness,
+        domains: list[DomainCloseness],
+        placements: list[Placement],
     ) -> str:
         def is_right(own: Closeness) -> bool:
             close = own["rmsd"] is not None and own["rmsd"] <= CLOSE
@@ -268,7 +276,7 @@ class Reference:
         wrong = [
             own
             for own, size in zip(domains, sizes)
-            if not is_right(own) and 2 * own["matched"] >= size
+            if not is_right(own) and (own["lddt"] or 0) < INTACT and 2 * own["matched"] >= size
         ]
         if wrong:
             everywhere = len(wrong) == len(domains) and not is_right(whole)
@@ -282,5 +290,8 @@ class Reference:
             return naming("distorted", bent)
         if lacking:
             return "incomplete" if len(lacking) == len(domains) else naming("incomplete", lacking)
+        if len(np.unique(self.chain.strands[copy.theirs])) <= self.chain.strands[-1]:
+            return "incomplete"
         misplaced = any(own["angle"] > TURNED or own["shift"] > SHIFTED for own in placements)
-        return "right domains, misplaced" if misplaced or not is_right(whole) else "right"
+        misplaced |= len(domains) > 1 and not is_right(whole)
+        return "right domains, misplaced" if misplaced else "right"

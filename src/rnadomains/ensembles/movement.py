@@ -1,10 +1,12 @@
 """Conformations to a result: the rigid parts, and how each moves against the largest."""
 
+from collections.abc import Callable
+from statistics import median_low
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, nearest_marked, renumber, runs
+from ..arrays import Floats, Ints, Mask, nearest_marked, renumber, runs
 from ..errors import InputError
 from ..segmentation import Numbering, Segmentation
 from ..segmentation.result import MOTION
@@ -15,6 +17,7 @@ from .superposition import Move, best_fit, rotations
 MAX_POINTS = 60_000_000  # conformations × residues, twelve bytes each
 _SHOWN = 12  # conformations that are kept for viewers
 _POINTS_AT_ONCE = 200_000
+_NOT_RIGID, _ODD = 5.0, 3  # Å of RMSD within parts; and times what is usual there
 
 
 def check_size(conformations: int, residues: int) -> None:
@@ -26,7 +29,7 @@ def check_size(conformations: int, residues: int) -> None:
 
 
 def moving_parts(
-    chain: Chain, frames: Floats, count: int | None, notes: tuple[str, ...]
+    chain: Chain, frames: Floats, count: int | None, name_of: Callable[[int], str]
 ) -> Segmentation:
     """`frames` is (conformations, residues of `chain`, 3), with NaN where one lacks a residue."""
     if len(frames) < 2:
@@ -42,8 +45,20 @@ def moving_parts(
     parts = rigid_parts(common, count)
     labels = renumber(parts[nearest_marked(shared)])
     parts, names = labels[shared], Numbering(chain.residues).names
-    moves, squares, counts = _fits(common, parts)
+    moves, each_squares, each_counts = _fits(common, parts)
+    squares, counts = each_squares[1:].sum(axis=0), each_counts[1:].sum(axis=0)
     largest = int(np.bincount(parts).argmax())
+    left = np.sqrt(each_squares[:, :-1].sum(axis=1) / np.maximum(each_counts[:, -1], 1))
+    odd = left > max(_NOT_RIGID, _ODD * median_low(left[1:].tolist()))
+    for k in set(range(parts.max() + 1)) - {largest}:
+        moves[k].rotation[odd] = np.nan  # so that they give no turn
+    # A trajectory starts anywhere, but what is reported and written lies on the structure.
+    onto_chain = best_fit(common[0, parts == largest], chain.coordinates[shared][parts == largest])
+    turns = {
+        k: _turn(moves[k], moves[largest], common[0, parts == k], onto_chain, name_of)
+        for k in range(parts.max() + 1)
+        if k != largest
+    }
     details = {
         "conformations": len(frames),
         "matched": int(shared.sum()),
@@ -58,30 +73,42 @@ def moving_parts(
         ],
         "parts": [
             {"number": k + 1, "rmsd": round(float(np.sqrt(squares[k] / max(counts[k], 1))), 2)}
-            | (_turn(moves[k], moves[largest], common[0, parts == k]) if k != largest else {})
+            | turns.get(k, {})
             for k in range(parts.max() + 1)
         ],
         "fitted_on": largest + 1,
     }
     shown = telling_frames(common, _SHOWN)
-    onto_chain = best_fit(common[0, parts == largest], chain.coordinates[shared][parts == largest])
     fitted = onto_chain(Move(*(own[shown] for own in moves[largest]))(frames[shown]))
+    notes = _doubts(left, odd, name_of)
     return Segmentation(
         chain, labels, MOTION, {"domains": count}, details, notes=notes, conformations=fitted
     )
 
 
+def _doubts(left: Floats, odd: Mask, name_of: Callable[[int], str]) -> tuple[str, ...]:
+    """`left` is each conformation's RMSD from the first, with every part fitted by itself."""
+    if (usual := median_low(left[1:].tolist())) > _NOT_RIGID:
+        return (
+            f"no part is really rigid, with {usual:.1f} Å of RMSD left within them; if these "
+            "are different folds, compare them with `assess`",
+        )
+    worst = np.argsort(-left)[: min(3, odd.sum())].tolist()
+    listed = ", ".join(f"{name_of(k)} ({left[k]:.1f} Å)" for k in worst)
+    return (f"the rigid parts do not fit {odd.sum()} of the conformations: {listed}",) * bool(worst)
+
+
 def _fits(frames: Floats, parts: Ints) -> tuple[list[Move], Floats, Floats]:
     """Of every conformation on the first, by each part and last by all. One pass gives them all.
 
-    Also each fit's squared deviations and points, summed over the other conformations.
+    Also each fit's squared deviations and points, as (conformations, fits).
     """
     origin = frames[0].mean(axis=0, dtype=float)
     member = np.vstack([np.eye(parts.max() + 1)[parts].T, np.ones(len(parts))])
     first = frames[0] - origin
     terms = np.column_stack([first, np.ones(len(first)), (first**2).sum(axis=1)])
     weighted = (member[:, :, None] * terms).transpose(0, 2, 1).reshape(-1, len(first))
-    moves, squares, counts = [], np.zeros(len(member)), np.zeros(len(member))
+    moves, squares, counts = [], [], []
     for chunk in np.array_split(frames, -(-frames[..., 0].size // _POINTS_AT_ONCE)):
         xyz = chunk.astype(float).reshape(len(chunk), -1)
         xyz -= np.tile(origin, len(first))
@@ -101,14 +128,16 @@ def _fits(frames: Floats, parts: Ints) -> tuple[list[Move], Floats, Floats]:
         moves.append((turn, target + origin - ((centre + origin)[..., None, :] @ turn)[..., 0, :]))
         own = np.square(xyz, out=xyz) @ np.repeat(member, 3, axis=1).T + fixed[..., 4]
         own -= size * (centre**2 + target**2).sum(axis=2) + 2 * (covariance * turn).sum(axis=(2, 3))
-        squares += np.maximum(own, 0).sum(axis=0)
-        counts += fixed[..., 3].sum(axis=0)
+        squares.append(np.maximum(own, 0))
+        counts.append(fixed[..., 3])
         turn[fixed[..., 3] < 3] = np.nan
     turns, shifts = (np.concatenate(own).swapaxes(0, 1) for own in zip(*moves))
-    return list(map(Move, turns, shifts)), squares, counts - member.sum(axis=1)
+    return list(map(Move, turns, shifts)), np.concatenate(squares), np.concatenate(counts)
 
 
-def _turn(own: Move, anchor: Move, first: Floats) -> dict[str, Any]:
+def _turn(
+    own: Move, anchor: Move, first: Floats, onto_chain: Move, name_of: Callable[[int], str]
+) -> dict[str, Any]:
     """The part's greatest turn from the first conformation, with the largest part held still."""
     rotation = own.rotation.swapaxes(1, 2) @ anchor.rotation
     shift = anchor.shift - (own.shift[:, None] @ rotation)[:, 0]
@@ -120,6 +149,7 @@ def _turn(own: Move, anchor: Move, first: Floats) -> dict[str, Any]:
         "angle": round(float(angles[frame]), 1),
         "shift": round(float(np.linalg.norm(move(centre[None])[0] - centre)), 1),
         "conformation": frame + 1,
-        "axis": direction.round(3).tolist(),
-        "axis_point": point.round(1).tolist(),
+        "conformation_name": name_of(frame),
+        "axis": (direction @ onto_chain.rotation).round(3).tolist(),
+        "axis_point": onto_chain(point[None])[0].round(1).tolist(),
     }

@@ -5,12 +5,13 @@ part carries it. Residues go to the part that carries them best, and the parts a
 """
 
 from collections.abc import Iterator
+from statistics import median_low
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, renumber
 from ..errors import ParameterError
-from ..geometry import lengths
+from ..geometry import close_pairs, lengths
 from ..segmentation.tidy import tidy
 from .superposition import best_fit
 
@@ -25,6 +26,7 @@ _LEAST_MOTION, _LEAST_CONTRAST = 2.0, 3.0
 _LEAST_UNASKED = 15  # residues; a smaller part is a loop that flaps
 _LEAST_GAIN = 0.25  # of the motion that was still unexplained
 _LEAST_SHARE = 0.02  # and of all of it
+_LOCAL, _REFOLDED = 20.0, 1.0  # Å: a short distance, and its usual change in another fold
 _LOOK_AHEAD = 3  # parts that may be added at once
 
 
@@ -52,11 +54,31 @@ class _Ensemble:
 
 def rigid_parts(frames: Floats, count: int | None = None) -> Ints:
     """`frames` is (conformations, residues, 3): the first complete, the others NaN where not."""
-    size = frames.shape[1]
-    most = max(1, min(MOST_PARTS, size // LEAST_PART))
+    most = max(1, min(MOST_PARTS, frames.shape[1] // LEAST_PART))
     if count is not None and not 1 <= count <= most:
         raise ParameterError(f"domains must be from 1 to {most} here; got {count}", "domains")
-    ensemble, labels = _Ensemble(frames[telling_frames(frames, _MOST_FRAMES)]), np.zeros(size, int)
+    frames = frames[telling_frames(frames, _MOST_FRAMES)]
+    if not (alike := _locally_alike(frames)).all():
+        usual = _Ensemble(frames[alike])
+        if (labels := _search(usual, None, most)).any():
+            return _search(usual, count, most) if count else labels
+    labels = _search(ensemble := _Ensemble(frames), count, most)
+    if count or labels.any() or len(frames) == 2:
+        return labels
+    # A gradual or rare motion is faint on average, and plain between its extremes.
+    extremes = _extremes(frames)
+    if (shared := ~np.isnan(extremes[..., 0]).any(axis=0)).sum() < 2 * _LEAST_UNASKED:
+        return labels
+    if (seen := _search(_Ensemble(extremes[:, shared]), None, most)).any():
+        finer = _search(ensemble, int(seen.max()) + 1, most)
+        if _unexplained(ensemble, finer) <= (1 - _LEAST_GAIN) * _unexplained(ensemble, labels):
+            return finer
+    return labels
+
+
+def _search(ensemble: _Ensemble, count: int | None, most: int) -> Ints:
+    size = len(ensemble.first)
+    labels = np.zeros(size, int)
     scatter = np.array([ensemble.carried(labels == 0)])
     patches = [ensemble.carried(patch) for patch in _patches(ensemble.first)]
     left = total = _unexplained(ensemble, labels)
@@ -95,9 +117,7 @@ def telling_frames(frames: Floats, count: int) -> Ints:
     """The first, and then always the one whose shape is least like those taken."""
     if len(frames) <= count:
         return np.arange(len(frames))
-    ends = np.random.default_rng(0).integers(frames.shape[1], size=(2, 60))
-    shapes = lengths(frames.take(ends[0], axis=1) - frames.take(ends[1], axis=1))
-    shapes = np.where(np.isnan(shapes), shapes[0], shapes)
+    shapes = _shapes(frames, 60)
     # Half are evenly spaced, so that oddities do not crowd out what is usual.
     taken, squares = (
         np.linspace(0, len(frames) - 1, count // 2).astype(int).tolist(),
@@ -108,6 +128,33 @@ def telling_frames(frames: Floats, count: int) -> Ints:
         taken.append(new := int(unlike.argmax()))
         unlike = np.minimum(unlike, squares + squares[new] - 2 * shapes @ shapes[new])
     return np.unique(taken)
+
+
+def _locally_alike(frames: Floats) -> Mask:
+    """Rigid moves keep most short distances. A few conformations that do not are other folds."""
+    if len(frames) == 2:
+        return np.ones(2, bool)
+    one, other = (
+        own[:: 1 + len(own) // 2000] for own in close_pairs(frames[0].astype(float), _LOCAL)[:2]
+    )
+    distances = lengths(frames.take(one, axis=1) - frames.take(other, axis=1))
+    changes = np.abs(distances[1:] - distances[0])
+    typical = np.array([median_low(own[np.isfinite(own)].tolist() or [0]) for own in changes])
+    return np.append(True, typical <= max(_REFOLDED, _LEAST_CONTRAST * median_low(typical)))
+
+
+def _extremes(frames: Floats) -> Floats:
+    """The two whose shapes are least alike."""
+    shapes = _shapes(frames, 500)
+    unlike = lengths(shapes[:, None] - shapes)
+    return frames[list(divmod(int(unlike.argmax()), len(frames)))]
+
+
+def _shapes(frames: Floats, count: int) -> Floats:
+    """Each conformation's distances between so many pairs of residues."""
+    ends = np.random.default_rng(0).integers(frames.shape[1], size=(2, count))
+    shapes = lengths(frames.take(ends[0], axis=1) - frames.take(ends[1], axis=1))
+    return np.where(np.isnan(shapes), shapes[0], shapes)
 
 
 def _patches(xyz: Floats) -> list[Mask]:

@@ -14,6 +14,7 @@ from .documents import Scores
 from .metrics import all_scores
 from .partitions import Partition, checked, choose, from_record, from_result, read_partitions
 
+_NEARLY_ALL = 0.9
 _RANGES = re.compile(r"(?:\w*:)?-?\d+[A-Za-z]?(?:#\d+)?\s*[-–—−+_;,].*|\s*", re.DOTALL)
 
 
@@ -77,7 +78,18 @@ def score(
     that has several. `level` picks one of the prediction's.
     Two results are scored on the residues that both have.
     """
-    predicted = _as_partition(prediction, chain, model)
+    return score_with_note(prediction, reference, chain, model, level)[0]
+
+
+def score_with_note(
+    prediction: Any,
+    reference: Any,
+    chain: str | None = None,
+    model: int | None = None,
+    level: int | None = None,
+) -> tuple[Scores, str | None]:
+    """The note says if much of either side was left out."""
+    predicted, note = _as_partition(prediction, chain, model), None
     if level is not None:
         if not isinstance(predicted, Partition) or not 1 <= level <= len(predicted.levels):
             raise InputError(f"the prediction has no level {level}; split it with arbor")
@@ -89,6 +101,8 @@ def score(
     if isinstance(predicted, Partition) and isinstance(true, Partition):
         shared = match_residues(predicted, true)
         labels = [renumber(side.labels[own]) for side, own in zip((predicted, true), shared)]
+        if len(shared[0]) < _NEARLY_ALL * (most := max(len(predicted.labels), len(true.labels))):
+            note = f"scored on the {len(shared[0])} residues that both sides have, of {most}"
     else:
         known = [side.residues for side in (predicted, true) if isinstance(side, Partition)]
         numbering = Numbering(known[0] if known else _spanned(str(predicted), str(true)))
@@ -98,4 +112,4 @@ def score(
         ]
     if labels[1].max() < 0:
         raise InputError("the reference has no domain; give ranges such as 1-50;51-89")
-    return all_scores(*labels)
+    return all_scores(*labels), note

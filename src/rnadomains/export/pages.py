@@ -13,10 +13,11 @@ from ..ensembles.assessment import Assessment
 from ..methods import METHODS
 from ..records import Failure
 from ..segmentation import Segmentation
+from ..text import file_name
 from .chain_view import chain_view, overlay_of
 from .frontend import FRONTEND, NO_VIEWER, check_viewer, has_viewer
 from .method_reference import reference_page
-from .presentation import file_name, presented, presented_assessment
+from .presentation import presented, presented_assessment
 from .superposed import Superposed
 
 _STYLES = ("vendor/molstar.css", "style.css")

@@ -1,7 +1,5 @@
 """What a page shows of a result, worded and tabulated here so that the page only lays it out."""
 
-from pathlib import PureWindowsPath
-
 from typing_extensions import TypedDict
 
 from ..ensembles.assessment import Assessment
@@ -11,6 +9,7 @@ from ..segmentation.constructs import Construct
 from ..segmentation.measures import COLUMNS
 from ..segmentation.palette import colour
 from ..segmentation.result import MOTION
+from ..text import file_name
 from .chain_view import Overlay, conformations_overlay
 from .document import to_record
 from .sequences import unknown_gaps
@@ -73,20 +72,12 @@ class AssessmentPresentation(TypedDict):
     order: list[list[int]]  # for each table, the model behind each row
 
 
-def file_name(path: str) -> str:
-    """A page is passed on, so it holds no folders."""
-    return PureWindowsPath(path).name
-
-
 def presented(
     result: Segmentation, unedited: Segmentation, silhouette: bool = False
 ) -> Presentation:
     """`unedited` is the method's answer, whose levels and alternatives stay on offer."""
     record, first = to_record(result, silhouette), unedited.all_levels[0]
     record["file"] = file_name(record["file"])
-    record["notes"] = [
-        file_name(note) if note.startswith("left out") else note for note in record["notes"]
-    ]
     count, moved = len(result.domains), motion_rows(record)
     shown = [c for c in COLUMNS if any(getattr(d, c.key) is not None for d in result.domains)]
     constructs = {"Whole chain": Construct.of(result.chain)}

@@ -70,17 +70,20 @@ def best_superposed(
     return [Superposed(label, model, own) for label, model, own in fitted if own]
 
 
-def assessment_name(judge: Reference) -> str:
-    return plain(f"{safe_stem(judge.chain.file)} {judge.chain.name[:40]} assess")
+def assessment_name(judge: Reference, name: str | None = None) -> str:
+    return plain(f"{(name or safe_stem(judge.chain.file))[:90]} {judge.chain.name[:40]} assess")
 
 
 def assessment_files(
-    judge: Reference, document: Assessment, copy_of: Callable[[AssessedModel], Copy], report: bool
-) -> tuple[str, dict[str, bytes]]:
-    """How the names start, and the files."""
+    judge: Reference,
+    document: Assessment,
+    copy_of: Callable[[AssessedModel], Copy],
+    report: bool,
+    name: str,
+) -> dict[str, bytes]:
     from .figures import figure, render
 
-    name, best = assessment_name(judge), best_superposed(judge, document, copy_of)
+    best = best_superposed(judge, document, copy_of)
     placements = [{**model, **own} for model in by_rank(document) for own in model["placements"]]
     files = {
         f"{name}.json": encode(json.dumps(document, indent=1) + "\n"),
@@ -94,7 +97,7 @@ def assessment_files(
         from .pages import assessment_page
 
         files[f"{name}_report.html"] = encode(assessment_page(judge.domains, document, best))
-    return name, files
+    return files
 
 
 def _viewer_files(reference: Segmentation, best: list[Superposed], name: str) -> dict[str, bytes]:

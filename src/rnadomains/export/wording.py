@@ -48,6 +48,13 @@ def facts(record: Record) -> dict[str, str]:
     found = {
         "Molecule": record["molecule_name"],
         "Conformations": _conformations(moved, len(record["residues"])) if moved else "",
+        "Greatest turns": _some(
+            [
+                f"part {p['number']} in {p['conformation_name']}"
+                for p in moved.get("parts", [])
+                if "angle" in p
+            ]
+        ),
         "Hinges": _some(moved.get("hinges", [])),
         "Boundaries": _some(
             [f"{b['before']}|{b['after']} ±{b['uncertainty']:.0f}" for b in boundaries]

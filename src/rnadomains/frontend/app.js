@@ -70,7 +70,7 @@ function start(root, catalogue) {
   show(
     parts.messages,
     store,
-    (state) => messages(state, store, workspace),
+    (state) => messages(state, workspace, answers),
     ({ problem, notice, work }) => [problem, notice, work],
   );
   listen(root, workspace, answers);
@@ -92,15 +92,15 @@ function historyButtons({ past, future, jobs }, workspace, answers) {
     }`;
 }
 
-/** @param {State} state @param {Store<State>} store @param {Workspace} workspace */
-const messages = ({ problem, notice }, store, workspace) => html`
+/** @param {State} state @param {Workspace} workspace @param {Answers} answers */
+const messages = ({ problem, notice }, workspace, answers) => html`
   ${
     problem
       ? html`<p class="message error" role="alert"><span>${problem.message}</span>
     ${
       problem.retry
         ? html`<button type="button" @click=${problem.retry}>Try again</button>`
-        : html`<button type="button" @click=${() => store.set({ problem: null })}>Dismiss</button>`
+        : html`<button type="button" @click=${() => answers.dismiss()}>Dismiss</button>`
     }</p>`
       : nothing
   }

@@ -16,7 +16,7 @@ type Result = Silhouettes & {
   parameters: Record<string, unknown>;
   ranges: string;
   labels: number[];
-  domains: { number: number }[];
+  domains: { number: number; pieces: { start: string }[] }[];
   boundaries: Boundary[];
   level: number;
   alternative: number | null;
@@ -59,6 +59,7 @@ type Assessment = {
   assessment: { models: { file: string; model: number }[]; errors: Failure[] };
   tables: Record<string, Table>;
   order: number[][];
+  command?: string;
 };
 
 /** A result with its chain. Views label it from itself, never from the form. */
@@ -95,6 +96,7 @@ type Viewing = {
 type Edit =
   | { action: "move"; start: string; to: string }
   | { action: "merge"; one: number; other: number }
+  | { action: "join"; one: string; other: string }
   | { action: "split"; start: string }
   | { action: "ranges"; ranges: string };
 
@@ -159,7 +161,7 @@ type State = Scene & {
   jobs: Record<string, { label: string; share?: number }>;
   problem: Problem | null;
   notice: string;
-  drafts: Record<string, string>;
+  drafts: Record<string, string | undefined>;
   compared: string[];
   comparison: { rows: { method: string; labels: number[] }[]; agreement: number[][] } | null;
   scores: Record<string, number> | null;

@@ -27,6 +27,7 @@ class Identity(TypedDict):
     name: str
     alternative: int | None
     correction: str | None  # a checksum of corrected labels, so that no other result equals it
+    inputs: NotRequired[list[str]]  # of `motion`, which has other sources too
 
 
 class Entry(TypedDict):

@@ -30,6 +30,7 @@ from .entries import (
     kind_of,
     record_lines,
     replaced_by,
+    source_id,
     stem_for,
 )
 from .migration import entries_of_version_1
@@ -107,6 +108,9 @@ class ResultFolder:
     ) -> tuple[Change, list[str]]:
         """The change that adds these results, and the names of their files."""
         identities = [identity_of(*pair, options.name) for pair in zip(records, sources)]
+        for identity, result in zip(identities, results):
+            if result.inputs:
+                identity["inputs"] = [source_id(own, self.path.parent) for own in result.inputs]
         kept, earlier = self.entries, []
         for identity, record in zip(identities, records):
             earlier.append(replaced_by(identity, kind_of(record), kept))
@@ -149,10 +153,11 @@ class ResultFolder:
             for own_entry in added:
                 own_entry["files"].append(name)
 
-        notes_of_folder = {key: self.ledger.notes.get(key) for key in ("input", "stamp")}
+        notes_of_folder = {key: self.ledger.notes.get(key) for key in ("input", "stamp", "sets")}
         errors = self.errors
         if run:
-            notes_of_folder, errors = {"input": run.input, "stamp": run.stamp}, list(run.errors)
+            notes_of_folder |= {"input": run.input, "stamp": run.stamp}
+            errors = list(run.errors)
             settings = None if errors else run.settings
             for own_entry in added:
                 own_entry.update({"input": run.input, "run": settings, "run_size": len(added)})

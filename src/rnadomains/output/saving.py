@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from ..export.bundle import FIGURE_FORMATS, ExportOptions
 from ..export.document import to_record
 from ..ledger import Ledger, ledger_of
 from ..segmentation import Segmentation
-from .entries import source_of
+from ..structure import Chain
+from .entries import source_id, source_of
 from .folder import ResultFolder
 from .summary import summary_over
 
@@ -38,12 +40,32 @@ def save(
     return [Path(folder, name) for name in names]
 
 
-def save_files(start: str, files: dict[str, bytes], folder: Path) -> None:
-    """Files that belong to no result. They replace our earlier ones whose names start alike."""
-    with summary_over(folder.resolve()):
+def save_assessment(
+    stem: str,
+    reference: Chain,
+    models: Iterable[str],
+    files_named: Callable[[str], dict[str, bytes]],
+    folder: Path,
+) -> str:
+    """Gives how the files' names start: `stem`, with a number if another assessment has that.
+
+    The earlier files are replaced if they have this reference, and any of these `models`.
+    """
+    with summary_over(folder := folder.resolve()):
         ledger = Ledger(folder)
-        own = re.compile(rf"{start}(_best_\w+\.cif|_report\.html)")
-        ledger.stage(files, filter(own.fullmatch, ledger.names), ledger.notes).commit()
+        known = ledger.notes.get("sets") or {}
+        own = f"{source_of(reference, folder)} {reference.model} {reference.name}"
+        sources = {source_id(model, folder) for model in models}
+
+        def is_free(name: str) -> bool:
+            earlier, *theirs = known.get(name, [own, *sources])
+            return earlier == own and not sources.isdisjoint(theirs)
+
+        name = next(filter(is_free, (f"{stem}{k if k > 1 else ''}" for k in count(1))))
+        outdated = filter(re.compile(rf"{name}_best_\w+\.cif").fullmatch, ledger.names)
+        notes = ledger.notes | {"sets": known | {name: [own, *sorted(sources)]}}
+        ledger.stage(files_named(name), outdated, notes).commit()
+    return name
 
 
 def save_figure(subject: Any, path: str | os.PathLike[str], kind: str | None = None) -> None:

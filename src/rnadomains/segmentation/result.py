@@ -98,6 +98,7 @@ class Segmentation:
     level: int = 1
     hierarchy: Sequence[tuple[Ints, Reliability | None]] = ()  # every level, if there are several
     conformations: Floats | None = None  # of `motion`: a few, fitted on the largest part
+    inputs: tuple[str, ...] = ()  # of `motion`: the files and folders, as they were given
 
     def __str__(self) -> str:
         return self.numbering.format(self.labels)

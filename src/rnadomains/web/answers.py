@@ -3,7 +3,7 @@
 from typing_extensions import TypedDict
 
 from ..export.method_reference import MethodDescription
-from ..export.presentation import Presentation
+from ..export.presentation import AssessmentPresentation, Presentation
 
 
 class Refused(TypedDict):
@@ -38,6 +38,10 @@ class Contents(TypedDict):
 
 
 class Answer(Presentation):
+    command: str
+
+
+class AssessmentAnswer(AssessmentPresentation):
     command: str
 
 

@@ -25,6 +25,14 @@ class Merge(Strict):
     other: int
 
 
+class Join(Strict):
+    """Merge the domains of these two residues, whatever numbers earlier edits have given them."""
+
+    action: Literal["join"]
+    one: str
+    other: str
+
+
 class Split(Strict):
     """Begin a new domain at residue `start`."""
 
@@ -37,7 +45,7 @@ class Ranges(Strict):
     ranges: str
 
 
-Edit = Annotated[Move | Merge | Split | Ranges, Field(discriminator="action")]
+Edit = Annotated[Move | Merge | Join | Split | Ranges, Field(discriminator="action")]
 
 
 class Place(Strict):

@@ -14,14 +14,13 @@ from ..evaluation.documents import Comparison, Scores
 from ..export.bundle import safe_stem
 from ..export.chain_view import ChainView, Overlay
 from ..export.method_reference import catalogue
-from ..export.presentation import AssessmentPresentation
 from ..methods import DEFAULT, METHODS
 from ..records import Document
 from ..segmentation import Recipe
 from ..segmentation.palette import colour
 from ..structure import EXAMPLE, Selection
 from . import tasks
-from .answers import Answer, Catalogue, Contents, Refused, Silhouettes
+from .answers import Answer, AssessmentAnswer, Catalogue, Contents, Refused, Silhouettes
 from .limits import Refusal
 from .requests import (
     Comparing,
@@ -128,7 +127,7 @@ async def upload(
     except BaseException:
         request.app.state.uploads.discard(new)
         raise
-    request.app.state.uploads.keep(new, sources[0][0])
+    request.app.state.uploads.keep(new)
     return _json(answer)
 
 
@@ -164,7 +163,7 @@ for _question in (
         "assessment",
         tasks.assessment,
         ResultRequest,
-        AssessmentPresentation,
+        AssessmentAnswer,
         "The other structures as models of this one.",
     ),
     (
@@ -181,12 +180,9 @@ for _question in (
 @api.post("/uploads/{key}/download", response_class=Response)
 async def download(request: Request, key: str, asked: Download) -> Response:
     """A zip archive of what `--out` writes."""
-    uploads = request.app.state.uploads
-    content = await _work(request, tasks.download, uploads.get(key), asked)
+    file, content = await _work(request, tasks.download, request.app.state.uploads.get(key), asked)
     tag = "_edited" if asked.edits else f"_alternative{asked.alternative}" * bool(asked.alternative)
-    name = (
-        f"{safe_stem(uploads.name(key))}{tag}_{'assessment' if asked.assessment else 'domains'}.zip"
-    )
+    name = f"{safe_stem(file)}{tag}_{'assessment' if asked.assessment else 'domains'}.zip"
     return Response(
         content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, "application/zip"
     )

@@ -8,20 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from ..batch.assessing import best_copies, ranked
-from ..batch.moving import frames_from, frames_in, stacked, trajectory_frames
 from ..ensembles.assessment import Assessment, Reference
+from ..ensembles.conformations import frames_from, frames_in, motion_along, motion_among
 from ..ensembles.copies import Copy, Outline
-from ..ensembles.movement import moving_parts
 from ..errors import InputError, ParameterError, RnaDomainsError
 from ..evaluation.comparison import compare
 from ..evaluation.partitions import Partition, choose, from_result, parse_partitions
 from ..evaluation.scoring import score
 from ..export.bundle import zipped
 from ..export.chain_view import chain_view, overlay_of
-from ..export.command import command_for
+from ..export.command import assess_command, motion_command, split_command
 from ..export.document import json_parts, to_record
 from ..export.presentation import presented, presented_assessment
-from ..export.superposed import assessment_files, superposed
+from ..export.superposed import assessment_files, assessment_name, superposed
 from ..output.saving import save
 from ..records import Failure
 from ..segmentation import Recipe, Segmentation, editing
@@ -32,6 +31,7 @@ from .requests import (
     Comparing,
     Download,
     Edit,
+    Join,
     Merge,
     Move,
     Moving,
@@ -89,18 +89,20 @@ def _split(chain: Chain, method: str, parameters: tuple[tuple[str, Any], ...]) -
 def _moved(
     upload: Upload, file: int, selection: Selection, count: int | None, stride: int
 ) -> Segmentation:
-    index, chain, notes = index_of(upload), _chain(upload, file, selection), []
+    index, chain = index_of(upload), _chain(upload, file, selection)
+    structure = structure_of(upload, file)
     if index.trajectories:
-        frames = trajectory_frames(structure_of(upload, file), chain, index.trajectories, stride)
-        return moving_parts(chain, frames, count, ())
-    every = replace(selection, chain=chain.name if "+" in chain.name else None, model=None)
-    chunks = [frames_from(chain, every, structure_of(upload, file), len(index.files) == 1)]
+        return motion_along(structure, chain, index.trajectories, count, stride)
+    if selection.model == structure.models[0]:  # as when none is chosen
+        selection = replace(selection, model=None)
+    chunks = [frames_from(chain, selection, structure, len(index.files) == 1)]
+    errors: list[Failure] = []
     for number in (own for own in range(len(index.files)) if own != file):
         try:
-            chunks.append(frames_in(Outline.of(chain), every, structure_of(upload, number)))
+            chunks.append(frames_in(Outline.of(chain), selection, structure_of(upload, number)))
         except InputError as error:
-            notes.append(f"left out {index.files[number]}: {error}")
-    return moving_parts(chain, stacked(chunks)[::stride], count, tuple(notes))
+            errors.append({"file": index.files[number], "message": str(error)})
+    return motion_among(chain, chunks, count, stride, errors)
 
 
 def _unedited(upload: Upload, asked: ResultRequest) -> Segmentation:
@@ -130,19 +132,33 @@ def _edited(result: Segmentation, edit: Edit) -> Segmentation:
         return editing.move_boundary(result, edit.start, edit.to)
     if isinstance(edit, Merge):
         return editing.merge_domains(result, edit.one, edit.other)
+    if isinstance(edit, Join):
+        one, other = result.labels[list(map(result.numbering.position, (edit.one, edit.other)))]
+        return editing.merge_domains(result, one + 1, other + 1)
     if isinstance(edit, Split):
         return editing.split_domain(result, edit.start)
     return editing.set_ranges(result, edit.ranges)
 
 
 def result(upload: Upload, asked: ResultRequest) -> str:
-    found, index = _result(upload, asked), index_of(upload)
-    others = [*index.trajectories] or [
-        name for k, name in enumerate(index.files) if k != asked.file
-    ]
-    stride = Moving.checked(asked.parameters).stride if asked.method == MOTION else 1
-    command = command_for(found, structure_of(upload, asked.file).models[0], others, stride)
+    found = _result(upload, asked)
+    command = _command(upload, asked, found)
     return json.dumps({**presented(found, _unedited(upload, asked)), "command": command})
+
+
+def _command(
+    upload: Upload, asked: ResultRequest, found: Segmentation, assess: bool = False
+) -> str:
+    index, first_model = index_of(upload), structure_of(upload, asked.file).models[0]
+    others = [name for k, name in enumerate(index.files) if k != asked.file]
+    if assess:
+        return assess_command(found, first_model, others)
+    if found.method == MOTION and not found.edited:
+        stride = Moving.checked(asked.parameters).stride
+        return motion_command(
+            found, first_model, [*index.trajectories] or others, asked.chain, stride
+        )
+    return split_command(found, first_model)
 
 
 def view(upload: Upload, asked: ResultRequest) -> str:
@@ -198,7 +214,9 @@ def _assessed(upload: Upload, asked: ResultRequest) -> tuple[Reference, Assessme
 
 
 def assessment(upload: Upload, asked: ResultRequest) -> str:
-    return json.dumps(presented_assessment(_assessed(upload, asked)[1]))
+    judge, document, _ = _assessed(upload, asked)
+    command = _command(upload, asked, judge.domains, assess=True)
+    return json.dumps({**presented_assessment(document), "command": command})
 
 
 def superposition(upload: Upload, asked: Superposing) -> str:
@@ -215,14 +233,16 @@ def superposition(upload: Upload, asked: Superposing) -> str:
     return json.dumps(overlay_of(fitted, f"{asked.other}, fitted on {part}"))
 
 
-def download(upload: Upload, asked: Download) -> bytes:
+def download(upload: Upload, asked: Download) -> tuple[str, bytes]:
+    """The name of the structure that it is about, and the archive."""
+    file = structure_of(upload, asked.file).file
     if asked.assessment:
         judge, document, copies = _assessed(upload, asked)
         behind = dict(zip(map(id, document["models"]), copies))
-        return zipped(
-            assessment_files(judge, document, lambda own: behind[id(own)], asked.report)[1]
-        )
+        name = assessment_name(judge)
+        files = assessment_files(judge, document, lambda own: behind[id(own)], asked.report, name)
+        return file, zipped(files)
     options = asked.model_dump(include={"domain_format", "figures", "report", "ligands"})
     with tempfile.TemporaryDirectory(dir=upload.folder) as folder:
         paths = save(_result(upload, asked), folder, **options)
-        return zipped({path.name: path.read_bytes() for path in paths})
+        return file, zipped({path.name: path.read_bytes() for path in paths})

@@ -30,7 +30,6 @@ class Uploads:
         self.limits = limits
         self._root = tempfile.TemporaryDirectory(prefix="rnadomains-", ignore_cleanup_errors=True)
         self._kept: OrderedDict[str, tuple[Upload, int, float]] = OrderedDict()  # bytes, last use
-        self._names: dict[str, str] = {}
 
     def new(self) -> Upload:
         key = secrets.token_hex(16)
@@ -38,9 +37,9 @@ class Uploads:
         upload.folder.mkdir()
         return upload
 
-    def keep(self, upload: Upload, name: str) -> None:
+    def keep(self, upload: Upload) -> None:
         size = sum(file.stat().st_size for file in upload.folder.iterdir())
-        self._kept[upload.id], self._names[upload.id] = (upload, size, time.monotonic()), name
+        self._kept[upload.id] = upload, size, time.monotonic()
         self.expire()
 
     def get(self, key: str) -> Upload:
@@ -51,12 +50,8 @@ class Uploads:
         self._kept[key] = upload, size, time.monotonic()
         return upload
 
-    def name(self, key: str) -> str:
-        return self._names.get(key, "")
-
     def discard(self, upload: Upload) -> None:
         self._kept.pop(upload.id, None)
-        self._names.pop(upload.id, None)
         shutil.rmtree(upload.folder, ignore_errors=True)
 
     def expire(self) -> None:

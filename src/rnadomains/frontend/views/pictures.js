@@ -59,10 +59,14 @@ export const SECONDARY = {
       line(pen, point, point, "#fff", 0.74 * scale);
       write(pen, sequence[position], point[0], point[1], "center", 0.62 * scale, INK);
     }
-    const every = scale * Math.sqrt(points.length) < 60 ? 3 : 1;
+    /** @type {number[][]} */
+    const written = [];
     secondary.numbered.forEach((position, index) => {
-      const [x, y] = place(secondary.number_places[index]);
-      if (index % every === 0) write(pen, names[position], x, y);
+      const [x, y, half] = [...place(secondary.number_places[index]), 3.5 * names[position].length];
+      if (written.some(([a, b, own]) => Math.abs(a - x) < own + half + 2 && Math.abs(b - y) < 13))
+        return;
+      written.push([x, y, half]);
+      write(pen, names[position], x, y);
     });
     return atPoints(points);
   },

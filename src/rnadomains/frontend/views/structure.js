@@ -7,6 +7,9 @@ import { Molecule } from "./molecule.js";
 import { fullScreen } from "./plot.js";
 import { PICTURE, saveSlide } from "./slide.js";
 
+/** @param {Overlay} overlay */
+const captionOf = ({ caption }) => `${caption}, over the pale chain.`;
+
 /** @param {HTMLElement} root @param {Viewing} viewing */
 export function structure(root, { store, pointer }) {
   /** @type {Molecule | undefined} */
@@ -46,7 +49,7 @@ export function structure(root, { store, pointer }) {
       await molecule?.layOver(overlay?.structure, overlay && colours(overlay.labels));
     drawn = { view: shown.view, overlay };
     root.dataset.drawn = shown.result.ranges;
-    say(overlay ? `${overlay.caption}, over the pale chain.` : "Drag to turn, and scroll to zoom.");
+    say(overlay ? captionOf(overlay) : "Drag to turn, and scroll to zoom.");
   }
 
   async function save() {
@@ -56,7 +59,10 @@ export function structure(root, { store, pointer }) {
       PICTURE.height * PICTURE.zoom,
     );
     if (shown && image)
-      saveSlide(shown, "3d", (pen, width, height) => pen.drawImage(image, 0, 0, width, height));
+      saveSlide(shown, "3d", (pen, width, height) => {
+        pen.drawImage(image, 0, 0, width, height);
+        if (drawn.overlay) pen.fillText(captionOf(drawn.overlay), 0, height - 6, width);
+      });
   }
 
   watchFor(

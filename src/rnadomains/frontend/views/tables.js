@@ -59,7 +59,15 @@ export function sequences(root, { store }) {
     ({ shown, sequence }) => {
       if (!shown) return nothing;
       const index = sequence < shown.sequences.length ? sequence : 0;
-      const chosen = shown.sequences[index];
+      const block = ({ name, sequence: letters, dot_bracket, warning }, own) => {
+        const line = (text, label) =>
+          own === index
+            ? copyable(text, label)
+            : html`<p><code class="copyable">${text}</code></p>`;
+        return html`<div class=${own === index ? "" : "printed"}><h3 class="printed">${name}</h3>
+          ${line(letters, "sequence")}${dot_bracket ? line(dot_bracket, "dot-bracket") : nothing}
+          ${warning ? html`<p><strong>Check before you order:</strong> ${warning}.</p>` : nothing}</div>`;
+      };
       return html`
       <div class="card-head"><h2>Sequence</h2>
         <select aria-label="Whose sequence" @change=${({ target }) => store.set({ sequence: Number(target.value) })}>
@@ -67,8 +75,7 @@ export function sequences(root, { store }) {
             shown.sequences.map(({ name }, own) => [own, name]),
             index,
           )}</select></div>
-      ${copyable(chosen.sequence, "sequence")}${chosen.dot_bracket ? copyable(chosen.dot_bracket, "dot-bracket") : nothing}
-      ${chosen.warning ? html`<p><strong>Check before you order:</strong> ${chosen.warning}.</p>` : nothing}
+      ${shown.sequences.map(block)}
       <p class="muted">& parts two strands. Lower case is unresolved, and modified residues are their parents.</p>`;
     },
     ({ shown, sequence }) => [shown, sequence],

@@ -4,7 +4,7 @@ import { watchFor } from "../store.js";
 import { offerFile } from "../views/common.js";
 import { keepOrigin, originOf } from "./memory.js";
 import { Refused, Replaced, Server } from "./server.js";
-import { settingsKey } from "./workspace.js";
+import { isSameBase, settingsKey } from "./workspace.js";
 
 const TYPING = 250; // milliseconds in which a setting may still change
 const FOLLOWING = ["silhouettes", "comparison", "scores", "assessment", "superposition"];
@@ -18,6 +18,8 @@ const chainOf = (work) => ({
   chain: work.chain.trim() || "longest",
   atom: work.atom.trim() || null,
 });
+/** @param {Work} [work] */
+const structureOf = (work) => JSON.stringify([work?.checksum, work?.file, work?.chain]);
 const isSame = (of, one, other) =>
   other && JSON.stringify([one.upload, of(one)]) === JSON.stringify([other.upload, of(other)]);
 
@@ -43,6 +45,8 @@ export class Answers {
   /** @type {Map<string, Promise<string>>} by expired id, the upload that takes its place */
   #revivals = new Map();
   #waiting = 0;
+  /** What the typed reference is for. */
+  #scored = "";
 
   /** @param {Store<State>} store @param {import("./workspace.js").Workspace} workspace */
   constructor(store, workspace) {
@@ -93,6 +97,14 @@ export class Answers {
     }
   }
 
+  /** The error may have covered that of an edit which is still without its answer. */
+  dismiss() {
+    const { work, shown } = this.store.state;
+    this.store.set({ problem: null });
+    if (work && work !== shown?.work && isSameBase(shown?.work, work))
+      this.#attempt(() => this.#follow(work));
+  }
+
   /** @param {File[]} files @param {Record<string, string>} fields @returns {Promise<Contents>} */
   async #send(topic, files, fields) {
     const body = new FormData();
@@ -129,7 +141,7 @@ export class Answers {
         }
         const contents = await this.#send("upload", origin.files, origin.fields);
         keepOrigin(contents.id, { ...origin, id: contents.id, used: Date.now() });
-        this.workspace.open(contents);
+        this.workspace.open(contents, adding);
       },
       `Not loaded: ${name === "true" ? "the example" : name}. `,
     );
@@ -195,7 +207,7 @@ export class Answers {
     if (answer.result.domains.length > 1) this.#about("silhouettes", "silhouettes", "Measuring");
     if (work.task === "assess") this.#about("assessment", "assessment", "Assessing");
     this.#compare();
-    this.score();
+    if (this.#scored === structureOf(work)) this.score();
   }
 
   /** Ask about the result on view, and keep the answer under `key`. */
@@ -218,6 +230,7 @@ export class Answers {
 
   score() {
     const reference = this.store.state.drafts.reference?.trim();
+    this.#scored = structureOf(this.store.state.shown?.work);
     if (reference) this.#about("scores", "scores", "Scoring", { reference });
   }
 

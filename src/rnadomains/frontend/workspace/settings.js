@@ -61,7 +61,8 @@ export function files(root, store, answers) {
     <form class="line" @submit=${fetchEntry}>
       <input name="entry" aria-label="PDB id" placeholder="PDB id" autocomplete="off" spellcheck="false" required>
       <button>Fetch</button>
-      <button type="button" @click=${() => answers.load([], { example: "true" })}>Example</button></form>`,
+      <button type="button" @click=${() => answers.load([], { example: "true" })}>Example</button></form>
+    <button type="button" class="narrow" @click=${() => root.nextElementSibling?.scrollIntoView()}>Task, chain and method ↓</button>`,
     ({ work, contents }) => [work?.name, contents],
   );
 }

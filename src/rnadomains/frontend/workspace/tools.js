@@ -1,7 +1,7 @@
 // What can be done with the result on view: correct, download, compare, score.
 
 import { html, nothing } from "../lit.js";
-import { show } from "../store.js";
+import { show, watchFor } from "../store.js";
 import { choiceRow, copyable, optionsOf } from "../views/common.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
@@ -25,10 +25,19 @@ function draftsOf(store) {
       otherwise = "",
     ) => html`<input id=${name} aria-label=${label} placeholder=${placeholder}
       .value=${store.state.drafts[name] ?? otherwise} required autocomplete="off" spellcheck="false" @input=${changed(name)}>`,
-    /** @param {[unknown, string][]} options */
-    pick: (name, label, options) =>
-      html`<select id=${name} aria-label=${label} @change=${changed(name)}>${optionsOf(options, get(name))}</select>`,
+    /** @param {[unknown, string][]} options @param {unknown} [chosen] */
+    pick: (name, label, options, chosen = undefined) =>
+      html`<select id=${name} aria-label=${label} @change=${changed(name)}>${optionsOf(options, chosen ?? get(name))}</select>`,
   };
+}
+
+/** The first of these positions that has a boundary; else it was dragged, and is the nearest.
+ * @param {Boundary[]} boundaries @param {string} positions */
+function chosenBoundary(boundaries, positions) {
+  const wanted = positions.split(" ").map(Number);
+  const gap = ({ position }) => Math.abs(position - wanted[0]);
+  const exact = wanted.flatMap((at) => boundaries.filter(({ position }) => position === at));
+  return exact[0] ?? boundaries.toSorted((one, other) => gap(one) - gap(other))[0];
 }
 
 const submitted = (action) => (event) => {
@@ -39,6 +48,12 @@ const submitted = (action) => (event) => {
 /** @param {HTMLElement} root @param {Store<State>} store @param {Workspace} workspace */
 export function editing(root, store, workspace) {
   const { put, get, text, pick } = draftsOf(store);
+  // Typed ranges stay until another result is on view.
+  watchFor(
+    store,
+    ({ shown }) => [shown?.result.ranges],
+    () => put({ ranges: undefined }),
+  );
   show(
     root,
     store,
@@ -50,37 +65,41 @@ export function editing(root, store, workspace) {
         ["", "…"],
         ...domains.map(({ number }) => /** @type {[number, string]} */ ([number, String(number)])),
       ];
+      const boundary = chosenBoundary(boundaries, get("boundary"));
       const move = () => {
-        const boundary = boundaries[Number(get("boundary"))] ?? boundaries[0];
         const to = shown.view.names.indexOf(get("to").trim());
         if (to < 0) store.set({ problem: { message: `There is no residue ${get("to")}.` } });
-        else workspace.move(boundary, () => to);
+        else {
+          put({ boundary: `${to} ${boundary.position}` });
+          workspace.move(boundary, () => to);
+        }
       };
       const merge = () => {
-        const [one, other] = [Number(get("one")), Number(get("other"))];
+        const [one, other] = ["one", "other"].map(
+          (name) => domains[Number(get(name)) - 1].pieces[0].start,
+        );
         // The numbers now mean other domains, so a second click must not use them.
         put({ one: "", other: "" });
-        workspace.edit({ action: "merge", one, other });
+        workspace.edit({ action: "join", one, other });
       };
       const split = () => {
         workspace.edit({ action: "split", start: get("at").trim() });
         put({ at: "" });
       };
-      // Typed ranges stay until another result is on view.
-      const typed = `ranges-${ranges}`;
       return html`<div class="editing">
       <form @submit=${submitted(move)}>${pick(
         "boundary",
         "Boundary",
-        boundaries.map(({ before, after }, index) => [index, `${before}|${after}`]),
+        boundaries.map(({ before, after, position }) => [position, `${before}|${after}`]),
+        boundary?.position,
       )}
         ${text("to", "Residue that it is to lie before", "to before")}<button ?disabled=${!boundaries.length}>Move</button></form>
       <form @submit=${submitted(merge)}>${pick("one", "Domain", numbers)}+${pick("other", "Other domain", numbers)}
-        <button ?disabled=${!get("one") || !get("other")}>Merge</button></form>
+        <button ?disabled=${!domains[Number(get("one")) - 1] || !domains[Number(get("other")) - 1]}>Merge</button></form>
       <form @submit=${submitted(split)}>${text("at", "Residue that begins a new domain", "at residue")}<button>Split</button></form>
       <form class="retype" @submit=${submitted((fields) => workspace.edit({ action: "ranges", ranges: fields.ranges.value }))}>
-        <input id="ranges" aria-label="Ranges" .value=${store.state.drafts[typed] ?? ranges} required autocomplete="off" spellcheck="false"
-          @input=${({ target }) => put({ [typed]: target.value })}><button>Apply</button></form></div>`;
+        <input id="ranges" aria-label="Ranges" .value=${store.state.drafts.ranges ?? ranges} required autocomplete="off" spellcheck="false"
+          @input=${({ target }) => put({ ranges: target.value })}><button>Apply</button></form></div>`;
     },
     ({ shown, drafts }) => [shown, drafts],
   );
@@ -148,7 +167,7 @@ export function tools(root, store, workspace, answers) {
         <label class="inline"><input name="report" type="checkbox"> Report</label>
         <button class="primary">Download zip</button>
         ${assessment ? html`<button type="button" @click=${({ target }) => download(true)(target.form.elements)}>Download the assessment</button>` : nothing}</form>
-      ${copyable(shown.command, "command")}</section>
+      ${copyable(assessment?.command ?? shown.command, "command")}</section>
     <section class="card"><h2>Score against a reference</h2>
       <form class="line" @submit=${submitted(() => answers.score())}>
         ${text("reference", "Reference", "Ranges such as 1-50+90-120;51-89, or a result JSON")}<button>Score</button></form>

@@ -111,7 +111,7 @@ export class Workspace {
 
   /** The method and its parameters carry over. So does all else, if the structure is the same.
    * @param {Contents} contents */
-  open({ id, checksum, name, chains, files, extras }) {
+  open({ id, checksum, name, chains, files, extras }, adding = false) {
     const { work, catalogue } = this.store.state;
     const moving = extras.some((extra) => !/\.(json|np[yz])(\.\w+)?$/i.test(extra));
     const task = moving
@@ -121,8 +121,8 @@ export class Workspace {
         : files.length > 1
           ? "motion"
           : "split";
-    if (work?.checksum === checksum && !work.file) {
-      this.#step({ ...work, upload: id, name });
+    if (work?.checksum === checksum && (adding || !work.file)) {
+      this.#step({ ...work, upload: id, name: adding ? work.name : name });
       return this.setTask(
         work.task === "split" && !(moving && work.edits.length) ? task : work.task,
       );
