@@ -1,5 +1,6 @@
 """Array types, and the few operations on label arrays that every layer needs."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,15 @@ def runs(labels: NDArray[Any]) -> list[tuple[int, int]]:
     """The (start, stop) of every stretch of equal values."""
     if not len(labels):
         return []
-    edges = [0, *(np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist(), len(labels)]
-    return list(zip(edges, edges[1:]))  # noqa: RUF007
+    edges = [0, *((labels[1:] != labels[:-1]).nonzero()[0] + 1).tolist(), len(labels)]
+    return list(pairwise(edges))
+
+
+def distinct(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """As `np.unique` with the inverse, which takes several times as long on small arrays."""
+    ordered = np.sort(values, None, "stable" if values.itemsize < 4 else None)
+    kept = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+    return kept, kept.searchsorted(values)
 
 
 def renumber(labels: Ints) -> Ints:
@@ -42,7 +50,7 @@ def parts_of(labels: Ints, count: int = 0) -> list[Ints]:
     sizes = np.bincount(labels + 1, minlength=count + 1)
     # Short integers are sorted in linear time.
     order = np.argsort((labels + 1).astype(np.min_scalar_type(len(sizes))), kind="stable")
-    return [*np.split(order, sizes.cumsum()[:-1])[1:]]
+    return [order[start:stop] for start, stop in pairwise(sizes.cumsum().tolist())]
 
 
 def overlaps(one: Ints, other: Ints) -> tuple[Ints, Ints, Ints]:

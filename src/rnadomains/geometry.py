@@ -23,7 +23,10 @@ def close_pairs(xyz: Floats, radius: float) -> tuple[Ints, Ints, Floats]:
     count = len(xyz)
     x, y, z = np.ascontiguousarray(xyz.T)
     if count <= _FEW:
-        table = (x - x[:, None]) ** 2 + (y - y[:, None]) ** 2 + (z - z[:, None]) ** 2
+        table = (x - x[:, None]) ** 2
+        for axis in (y, z):
+            delta = axis - axis[:, None]
+            table += np.square(delta, out=delta)
         cells = np.flatnonzero((table <= radius * radius) & _UPPER[:count, :count])
         return *np.divmod(cells, max(count, 1)), table.take(cells).astype(float, copy=False)
     extent = float(np.ptp(x) + np.ptp(y) + np.ptp(z))

@@ -11,7 +11,7 @@ import gemmi
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, distinct
 
 Names = NDArray[np.bytes_]
 NAME = "S8"  # eight bytes, so that names compare as integers
@@ -30,11 +30,8 @@ def text(names: Names) -> list[str]:
 
 def for_each(names: Names, function: Callable[[str], Any], kind: Any = None) -> NDArray[Any]:
     """`function` of every name, called once for each distinct one."""
-    keys = names.view(f"u{names.itemsize}")
-    ordered = np.sort(keys, kind="stable" if keys.itemsize < 4 else None)
-    distinct = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
-    values = np.array([function(name) for name in text(distinct.view(names.dtype))], kind)
-    return values[distinct.searchsorted(keys)]
+    keys, index = distinct(names.view(f"u{names.itemsize}"))
+    return np.array([function(name) for name in text(keys.view(names.dtype))], kind)[index]
 
 
 @dataclass(frozen=True)

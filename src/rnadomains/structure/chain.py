@@ -263,7 +263,9 @@ def build_chain(
     if len(parts) > 1:
         ids = [f"{chain}:{residue}" for chain, residue in zip(text(owners), ids)]
     residue_of_atom = np.repeat(np.arange(len(members)), residues.size[members])
-    atoms = residues.atoms[residues.rows(members)]
+    rows = residues.rows(members)
+    is_one_run = (members[1:] - members[:-1] == 1).all()
+    atoms = residues.atoms[slice(rows[0], rows[-1] + 1) if is_one_run else rows]
     atoms = replace(atoms, chain=owners.astype(NAME)[residue_of_atom])
     lines = atoms.serial if model.annotation.serials_are_lines else None
     _check_finite(atoms.position, residue_of_atom, ids, lines)
@@ -336,7 +338,7 @@ def _check_whole(xyz: Floats, residue_of_row: Ints) -> None:
 
 def _check_unit(xyz: Floats) -> None:
     """Residues follow each other at 3.8 to 7 Å, so at a tenth of that in nanometres."""
-    steps = np.linalg.norm(np.diff(xyz[:200], axis=0), axis=1)
+    steps = lengths(np.diff(xyz[:200], axis=0))
     if len(steps) >= 5 and ((steps > 0.3) & (steps < 0.8)).mean() > 0.7:
         raise InputError(
             f"residues follow each other at {np.median(steps):.2f}, so the coordinates are in "

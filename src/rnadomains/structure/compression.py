@@ -3,7 +3,6 @@
 import io
 import re
 import sys
-import zlib
 from importlib import import_module
 from typing import BinaryIO
 
@@ -13,7 +12,7 @@ MAX_BYTES = 2 << 30
 ENDING = r"(?:\.(?:gz|xz|bz2|zst))"
 _READ_UNCHECKED = 64 << 20
 _MODULES = {
-    b"\x1f\x8b": "gzip",
+    b"\x1f\x8b": "isal.igzip",  # three times as fast as zlib
     b"\xfd7zXZ": "lzma",
     b"BZh": "bz2",
     b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
@@ -34,20 +33,20 @@ def unpacked(stream: BinaryIO, max_bytes: int = MAX_BYTES) -> bytes:
         return stream.read()
     library = import_module(module)
     own_errors = [getattr(library, name, EOFError) for name in ("LZMAError", "ZstdError")]
+    own_errors.append(import_module("isal.isal_zlib").error)
     try:
-        source = library.open(stream)
-        content: bytes = source.read(_READ_UNCHECKED)
-        size = len(content)
-        # What is larger is first measured without being kept.
-        while size <= max_bytes and (more := len(source.read(1 << 20))):
-            size += more
+        source, pieces, size = library.open(stream), [], 0
+        while size <= max_bytes and (piece := source.read(1 << 20)):
+            size += len(piece)
+            if size <= _READ_UNCHECKED:  # what is larger is first measured without being kept
+                pieces.append(piece)
         _check_size(size, max_bytes)
-        if size > len(content):
-            del content
+        if size > _READ_UNCHECKED:
+            pieces.clear()
             source.seek(0)
-            content = source.read(size)
-        return content
-    except (EOFError, OSError, zlib.error, *own_errors) as error:
+            pieces.append(source.read(size))
+        return b"".join(pieces)
+    except (EOFError, OSError, *own_errors) as error:
         raise InputError(
             "the compressed file is truncated or damaged; download or copy it again"
         ) from error

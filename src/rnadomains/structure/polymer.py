@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Ints, Mask
+from ..arrays import Ints, Mask, distinct
 from ..geometry import close_pairs, lengths
 from .annotation import Annotation, Entity
-from .atoms import POLYMER, UNSTATED, for_each, text
+from .atoms import NAME, POLYMER, UNSTATED, for_each, text
 from .chemistry import MOLECULES, SUGAR_SUBSTITUENTS, Molecule, is_deoxy, letter
 from .residues import Residues
 
@@ -67,8 +67,8 @@ def joined(residues: Residues, members: Ints, molecule: Molecule) -> Mask:
 
     def gaps(own: str, following: str) -> np.ndarray:
         one, two = residues.find(own)[members[:-1]], residues.find(following)[members[1:]]
-        step = residues.atoms.position[one] - residues.atoms.position[two]
-        return np.where((one >= 0) & (two >= 0), np.linalg.norm(step, axis=1), np.nan)
+        step = residues.atoms.position.take(one, 0) - residues.atoms.position.take(two, 0)
+        return np.where(np.minimum(one, two) >= 0, lengths(step), np.nan)
 
     result = np.zeros(len(members) - 1, bool)
     untested = ~result
@@ -99,8 +99,8 @@ def _oddly_bonded(residues: Residues, members: Ints, links: Ints, molecule: Mole
 class _Evidence:
     def __init__(self, residues: Residues, molecule: Molecule) -> None:
         self.residues, self.molecule = residues, molecule
-        names, self._name_index = np.unique(residues.first.residue_name, return_inverse=True)
-        self._names = text(names)
+        keys, self._name_index = distinct(residues.first.residue_name.view(np.uint64))
+        self._names = text(keys.view(NAME))
         self.plain, self.known = self.named(molecule.is_plain), self.named(molecule.is_known)
         self.complete = np.all([residues.has(atom) for atom in molecule.complete], axis=0)
         backbone = residues.has(*molecule.atoms)
@@ -124,10 +124,14 @@ class _Evidence:
         if inside.all():
             return members
 
-        before, after = self._bonds(members)
         listed = self.named(lambda name: not sequence or name in sequence)[members]
-        # Converters call whatever follows a TER record a ligand, plain bonded nucleotides too.
-        inside |= (before & after) | ((before | after) & (plain | (listed & ~stated)))
+        # Modified residues are mostly bonded to their neighbours, which spares the search.
+        for bonds in (self._bonds_in_order, self._bonds):
+            before, after = bonds(members)
+            # Converters call whatever follows a TER record a ligand, plain bonded nucleotides too.
+            inside |= (before & after) | ((before | after) & (plain | (listed & ~stated)))
+            if inside.all():
+                return members
         open_question = ~inside & listed & ~stated
         if hetero.all() and inside.any():  # some programs write nothing but HETATM
             inside |= open_question & self.plain[members]
@@ -157,6 +161,13 @@ class _Evidence:
         links = joined(self.residues, members, self.molecule)
         beside = np.append(links & inside[1:], False) | np.insert(links & inside[:-1], 0, False)
         return self.known[members] | (beside & (beads == self.residues.size[members]))
+
+    def _bonds_in_order(self, members: Ints) -> tuple[Mask, Mask]:
+        own, following, length = self.molecule.bonds[0]
+        ends = self.residues.positions((own, following), members)
+        links = np.zeros(len(members) + 1, bool)
+        links[1:-1] = lengths(ends[:-1, 0] - ends[1:, 1]) <= length
+        return links[:-1], links[1:]
 
     def _bonds(self, members: Ints) -> tuple[Mask, Mask]:
         """Which residues are bonded to an earlier and to a later one, wherever it is listed."""

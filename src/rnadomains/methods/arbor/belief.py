@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Ints, jaccard, overlaps
+from ...arrays import Floats, Ints, distinct, jaccard, overlaps
 from . import constants
 from .candidates import Candidates
 from .model import Model
@@ -46,8 +46,8 @@ class Belief:
         c, probability, shortlist = self.candidates, self.probability, self._shortlist
         mass = self._mass(probability)
         likely = np.flatnonzero(mass > 1e-4)
-        own, member = np.unique(c.members[shortlist], return_inverse=True)
-        matched = self._iou(own, likely)[member.reshape(len(shortlist), -1)].max(axis=1)
+        own, member = distinct(c.members[shortlist])
+        matched = self._iou(own, likely)[member].max(axis=1)
         expected = matched @ (mass * self._sizes)[likely] / c.sizes.sum()
         return int(shortlist[expected.round(9).argmax()])
 
@@ -79,8 +79,7 @@ class Belief:
         """Partitions unlike the chosen one and each other, with the probability of their like."""
         c = self.candidates
         shortlist = np.append(chosen, self._shortlist)
-        own, member = np.unique(c.members[shortlist], return_inverse=True)
-        member = member.reshape(len(shortlist), -1)
+        own, member = distinct(c.members[shortlist])
         same = self._iou(own, own) >= constants.MATCH
         same[-1, -1] = True  # the empty domain, where it is among them
         found = np.logical_or.reduce(same[member], axis=1)

@@ -7,6 +7,7 @@ the bits of one integer, and a partition is any small set of cuts that do not cr
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
 from math import log
 
 import numpy as np
@@ -16,6 +17,8 @@ from ...geometry import folded_radius, principal_variances, radius_of_gyration
 from . import constants, features
 from .blocks import Blocks, severed
 from .body import Body
+
+_BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[None], 0, bitorder="little") * 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,15 +95,14 @@ def _promising_cuts(edges: Ints, weight: Floats, least: int) -> tuple[Ints, Ints
 
 def _enumerate(inside: Mask, sizes: Ints, least: int) -> tuple[Ints, Floats]:
     """Each partition's domains as bit masks, and the cuts that it uses."""
-    cuts = len(inside)
-    own, both = inside @ sizes, (inside * sizes) @ inside.T
+    order = np.arange(cuts := len(inside))
+    weighted = inside * sizes.astype(float)
+    own, both = weighted.sum(axis=1), weighted @ inside.T
     quarters = [both, own - both, own[:, None] - both, sizes.sum() - own - own[:, None] + both]
-    may_follow = np.triu(np.min(quarters, axis=0) == 0, 1)
+    may_follow = (reduce(np.minimum, quarters) == 0) & (order[:, None] < order)
     bits = np.uint64(1) << np.arange(len(sizes), dtype=np.uint64)
     cut_masks = (inside * bits).sum(axis=1, dtype=np.uint64)
-    by_byte = (
-        np.append(sizes, np.zeros(64 - len(sizes))).reshape(8, 8) @ _unpack(np.arange(256), 8).T
-    )
+    by_byte = np.append(sizes, np.zeros(64 - len(sizes))).reshape(8, 8) @ _BITS_OF_BYTES
 
     def size(masks: Ints) -> Floats:
         octets = masks.astype("<u8")[..., None].view(np.uint8)

@@ -51,9 +51,8 @@ def loose_residues(body: Body) -> Mask:
     graph = body.near
     contacts = graph.select(graph.second - graph.first >= constants.LOCAL).degree
     window = np.ones(constants.LEAST_LINKER // 2) / (constants.LEAST_LINKER // 2)
-    return (
-        np.convolve(np.pad(contacts, len(window) // 2, "edge"), window, "valid") < constants.LOOSE
-    )
+    padded = contacts.take(np.arange(len(body) + len(window) - 1) - len(window) // 2, mode="clip")
+    return np.convolve(padded, window, "valid") < constants.LOOSE
 
 
 def without_unfolded(body: Body, labels: Ints) -> Ints:

@@ -45,7 +45,8 @@ class Rows:
         starts, stops = self._edges[index]
         words = self._words[starts]
         first = words.view(np.uint8)[::8]
-        if np.count_nonzero(quoted := (first == ord('"')) | (first == ord("'"))):
+        if b'"' in (openings := first.tobytes()) or b"'" in openings:
+            quoted = (first == ord('"')) | (first == ord("'"))
             starts, stops = starts + quoted, np.maximum(stops - quoted, starts + quoted)
             words = self._words[starts]
         lengths = stops - starts

@@ -38,8 +38,10 @@ def word(table: Table, start: int, stop: int) -> Names:
 def by_runs(values: Names, convert: Callable[[Names], NDArray[Any]]) -> NDArray[Any]:
     """`convert(values)` for a column in which most values repeat the one above."""
     keys = values.view(np.uint64) if values.itemsize == 8 else values
-    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
-    return np.repeat(convert(values[starts]), np.diff(starts, append=len(values)))
+    changes = np.ones(len(keys) + 1, bool)
+    changes[1:-1] = keys[1:] != keys[:-1]
+    edges = changes.nonzero()[0]
+    return convert(values[edges[:-1]]).repeat(edges[1:] - edges[:-1])
 
 
 def floats(values: Names, default: float = np.nan) -> Floats:

@@ -185,7 +185,7 @@ def _atoms(column: Columns, chain: Names | None) -> Atoms:
         if (values := column(name)) is not None:
             columns[key] = by_runs(values, partial(floats, default=default))
     columns["number"] = integers(columns["number"], _leading_number)
-    return Atoms.of(**columns, position=np.column_stack([floats(axis) for axis in axes]))
+    return Atoms.of(**columns, position=floats(np.column_stack(axes).ravel()))
 
 
 def _leading_number(value: bytes) -> int:
