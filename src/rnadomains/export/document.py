@@ -31,7 +31,7 @@ def to_record(result: Segmentation, silhouette: bool = False) -> Record:
         "boundaries": [_rounded(vars(boundary), 1) for boundary in result.boundaries],
         "alternatives": [
             {
-                "ranges": str(other),
+                "ranges": result.numbering.format(other.labels),
                 "probability": _rounded(other.probability, 3),
                 "labels": other.labels.tolist(),
             }
@@ -73,7 +73,11 @@ def to_record(result: Segmentation, silhouette: bool = False) -> Record:
         ],
         "level": result.level,
         "levels": [
-            {"ranges": str(own), "labels": own.labels.tolist(), "confidences": own.confidences}
+            {
+                "ranges": result.numbering.format(own.labels),
+                "labels": own.labels.tolist(),
+                "confidences": own.confidences,
+            }
             for own in result.all_levels
         ],
     }

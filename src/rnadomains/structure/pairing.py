@@ -1,5 +1,7 @@
 """The base pairs of a model, within and between its strands."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..arrays import Ints
@@ -26,7 +28,8 @@ def partners(residues: Residues, chains: list[Ints]) -> Ints:
     atoms = residues.positions(BASE_ATOMS, members)
     stops = np.cumsum(list(map(len, chains)))
     found = [members[pairs_from_bases(atoms, stops.searchsorted(np.arange(len(members)), "right"))]]
-    has_base = np.split(base_letters(atoms) > 0, stops)
+    with_base = base_letters(atoms) > 0
+    has_base = [with_base[start:stop] for start, stop in pairwise([0, *stops.tolist()])]
     if reduced := [chain for chain, has in zip(chains, has_base) if has.mean() < 0.5]:
         found.insert(0, _from_backbone(residues, np.concatenate(reduced)))
     partner = np.full(len(residues), -1)

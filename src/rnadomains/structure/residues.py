@@ -36,7 +36,7 @@ class Residues:
     def _group(self, atoms: Atoms, starts: Mask) -> None:
         self.atoms = atoms
         self.start = np.flatnonzero(starts)
-        self.size = np.diff(self.start, append=len(atoms))
+        self.size = np.concatenate([self.start[1:], [len(atoms)]]) - self.start
         self.of_atom = np.repeat(np.arange(len(self.start)), self.size)
         self.first = atoms[self.start]
         # One pass over the atoms finds those that are asked for most.

@@ -136,7 +136,7 @@ def _segmented(
 
     def runs_of(values: Floats | Ints | Mask) -> Floats:
         """[a, b]: the sum over units a to b − 1."""
-        total = np.append(0, np.cumsum(values))
+        total = np.concatenate([[0], values.cumsum()])
         return total - total[:, None]
 
     prefix = np.zeros((len(edges),) * 2)

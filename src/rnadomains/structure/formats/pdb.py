@@ -89,7 +89,8 @@ def _lacks_its_end(atoms: Atoms, annotation: Annotation) -> bool:
     (chain,), (name,) = text(atoms.chain[-1:]), text(atoms.residue_name[-1:])
     own = atoms[atoms.chain == atoms.chain[-1]]
     count = len(set(zip(own.number.tolist(), own.insertion.tolist())))
-    unfinished = name in listed.get(chain, ()) and count < len(listed[chain])
+    in_polymer = chain in listed and (name in listed[chain] or not atoms.hetero[-1])
+    unfinished = in_polymer and count != len(listed[chain])
     return unfinished or not listed.keys() <= set(text(np.unique(atoms.chain)))
 
 
