@@ -15,7 +15,7 @@ from .rigid import rigid_parts, telling_frames
 from .superposition import Move, best_fit, rotations
 
 MAX_POINTS = 60_000_000  # conformations × residues, twelve bytes each
-_SHOWN = 12  # conformations that are kept for viewers
+_SEARCHED, _SHOWN = 48, 12  # conformations in which the parts are found, and kept for viewers
 _POINTS_AT_ONCE = 200_000
 _NOT_RIGID, _ODD = 5.0, 3  # Å of RMSD within parts; and times what is usual there
 
@@ -42,7 +42,8 @@ def moving_parts(
     if shared.sum() < 3:
         raise InputError("the conformations share too few residues")
     common = frames if shared.all() else frames[:, shared]
-    parts = rigid_parts(common, count)
+    telling = telling_frames(common, _SEARCHED)
+    parts = rigid_parts(common[telling], count)
     labels = renumber(parts[nearest_marked(shared)])
     parts, names = labels[shared], Numbering(chain.residues).names
     moves, each_squares, each_counts = _fits(common, parts)
@@ -78,7 +79,7 @@ def moving_parts(
         ],
         "fitted_on": largest + 1,
     }
-    shown = telling_frames(common, _SHOWN)
+    shown = telling[telling_frames(common[telling], _SHOWN)]
     fitted = onto_chain(Move(*(own[shown] for own in moves[largest]))(frames[shown]))
     notes = _doubts(left, odd, name_of)
     return Segmentation(
@@ -110,14 +111,14 @@ def _fits(frames: Floats, parts: Ints) -> tuple[list[Move], Floats, Floats]:
     weighted = (member[:, :, None] * terms).transpose(0, 2, 1).reshape(-1, len(first))
     moves, squares, counts = [], [], []
     for chunk in np.array_split(frames, -(-frames[..., 0].size // _POINTS_AT_ONCE)):
-        xyz = chunk.astype(float).reshape(len(chunk), -1)
-        xyz -= np.tile(origin, len(first))
+        # (conformations × 3, residues), so that one matrix product serves them all.
+        xyz = np.subtract(chunk.swapaxes(1, 2), origin[:, None], order="C").reshape(-1, len(first))
         fixed = np.tile(weighted.sum(axis=1), (len(chunk), 1))
-        if np.isnan(xyz[:, ::3].sum()):
-            fixed = ~np.isnan(xyz[:, ::3]) @ weighted.T
-            np.nan_to_num(xyz, copy=False)
+        if np.isnan(mixed := xyz @ weighted.T).any():
+            fixed = ~np.isnan(xyz[::3]) @ weighted.T
+            mixed = np.nan_to_num(xyz, copy=False) @ weighted.T
         fixed = fixed.reshape(len(chunk), -1, 5)
-        mixed = (weighted @ xyz.reshape(len(chunk), -1, 3)).reshape(len(chunk), -1, 5, 3)
+        mixed = mixed.reshape(len(chunk), 3, -1, 5).transpose(0, 2, 3, 1)
         size = np.maximum(fixed[..., 3], 1)
         centre, target = mixed[:, :, 3] / size[..., None], fixed[..., :3] / size[..., None]
         covariance = (
@@ -126,7 +127,7 @@ def _fits(frames: Floats, parts: Ints) -> tuple[list[Move], Floats, Floats]:
         )
         turn = rotations(covariance)
         moves.append((turn, target + origin - ((centre + origin)[..., None, :] @ turn)[..., 0, :]))
-        own = np.square(xyz, out=xyz) @ np.repeat(member, 3, axis=1).T + fixed[..., 4]
+        own = (np.square(xyz, out=xyz) @ member.T).reshape(len(chunk), 3, -1).sum(1) + fixed[..., 4]
         own -= size * (centre**2 + target**2).sum(axis=2) + 2 * (covariance * turn).sum(axis=(2, 3))
         squares.append(np.maximum(own, 0))
         counts.append(fixed[..., 3])

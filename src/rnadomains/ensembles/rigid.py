@@ -17,7 +17,6 @@ from .superposition import best_fit
 
 MOST_PARTS = 30
 LEAST_PART, _LEAST_PIECE = 10, 4  # residues
-_MOST_FRAMES = 48  # that the search looks at
 _STILL = 0.1  # Å²; scatter below this is noise
 _SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
 _SEEDS, _TRIED, _ROUNDS = 24, 3, 15
@@ -57,7 +56,6 @@ def rigid_parts(frames: Floats, count: int | None = None) -> Ints:
     most = max(1, min(MOST_PARTS, frames.shape[1] // LEAST_PART))
     if count is not None and not 1 <= count <= most:
         raise ParameterError(f"domains must be from 1 to {most} here; got {count}", "domains")
-    frames = frames[telling_frames(frames, _MOST_FRAMES)]
     if not (alike := _locally_alike(frames)).all():
         usual = _Ensemble(frames[alike])
         if (labels := _search(usual, None, most)).any():
