@@ -353,3 +353,13 @@ def test_box_is_used_beside_a_sequence_and_from_biotite(from_text, part, tmp_pat
     )
     assert_same_shape(from_text(text)[0], clean)
     assert_same_shape(read(load_structure(tmp_path / "b.pdb"))[0], clean)
+
+
+def test_insert_that_was_sorted_to_the_end_goes_back(from_text, part):
+    def renumbered(line):
+        number = int(line[22:26])
+        return f"{line[:22]}{number + 700 * (40 <= number < 50):4}{line[26:]}"
+
+    lines = list(map(renumbered, part))
+    by_number = sorted(lines, key=lambda line: int(line[22:26]))
+    assert_same_shape(from_text(pdb_text(by_number))[0], from_text(pdb_text(lines))[0])

@@ -150,3 +150,5 @@ def test_openfold_companion_with_both(tmp_path):
     np.savez(tmp_path / "x_confidences.npz", plddt=[77] * 540, pae=np.full((60, 60), 4))
     (chain,) = read(path)
     assert (chain.pae.mean(), set(chain.plddt)) == (4, {77})
+    np.savez(tmp_path / "x_confidences.npz", plddt=[77] * 541, pae=np.full((60, 60), 4))
+    assert read(path)[0].pae.mean() == 4

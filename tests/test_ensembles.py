@@ -441,3 +441,16 @@ def test_model_without_a_strand_is_incomplete(central, tmp_path):
     two = write(tmp_path / "two.cif", central, central.atoms.position, chain=ids)
     one = write(tmp_path / "one.cif", central, central.atoms.position, np.arange(290))
     assert assess(two, one, chain="A+B")["models"][0]["verdict"] == "incomplete"
+
+
+def test_conformation_that_bends_at_more_hinges_than_were_asked_for_gives_its_turn(ribosomal):
+    xyz, place = ribosomal.coordinates, np.arange(len(ribosomal))
+    opened, _ = bent(xyz, (place >= 925) & (place < 1385), xyz[925], 50)
+    opened, _ = bent(opened, (place >= 580) & (place < 750), xyz[580], 40, 1)
+    result = motion([xyz, anywhere(xyz, 1, 0.2), opened], 2)
+    assert result.details["parts"][1]["angle"] == pytest.approx(50, abs=10)
+
+
+def test_first_input_that_has_a_like_gives_the_molecule(central, models, tmp_path):
+    turned = write(tmp_path / "b.cif", central, with_arm_turned(central, 40))
+    assert motion([central.file, models, turned], jobs=1).chain.file == central.file

@@ -428,3 +428,10 @@ def test_score_says_when_a_fragment_is_all_that_was_scored(cli, lobes, tmp_path)
         assert (
             "60 residues that both sides have, of 180" in cli("score", prediction, "whole.json")[2]
         )
+
+
+def test_tune_joins_grids_and_refuses_one_for_a_fixed_parameter(cli, table):
+    common = ["tune", table, "--method", "leiden", "--grid", "resolution=0.1,0.2"]
+    out = cli(*common, "--grid", "resolution=0.5", "--cutoff", 12)[1]
+    assert ("best of 3 settings" in out, "With your flags" in out) == (True, True)
+    assert "both fixed and in the grid" in cli(*common, "--resolution", 0.3)[2]

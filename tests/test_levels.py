@@ -112,9 +112,16 @@ def test_benchmark_scores_the_best_level_against_any_column(ribosomal, tmp_path)
     assert means["iou"] == pytest.approx(best_level(split(ribosomal), CLASSICAL))
 
 
-def test_finer_levels_keep_nested_stems_whole(labelled):
-    for _, chain in labelled:
+def test_finer_levels_keep_nested_stems_whole(labelled, paired):
+    for chain in [chain for _, chain in labelled] + [chain for chain, _ in paired]:
         stems = stems_of(chain.base_pairs[nested(chain.base_pairs)])
         pairs = [(s.start + k, s.end - k) for s in stems if s.size >= 3 for k in range(s.size)]
         for level in split(chain).levels:
             assert set(pairs).isdisjoint(map(tuple, level.severed_pairs.tolist())), chain.file
+
+
+def test_level_0_and_a_list_of_chains_are_refused(lobes):
+    with pytest.raises(ValueError, match="at least 1"):
+        split(read(lobes)[0]).at_level(0)
+    with pytest.raises(ValueError, match="chain must be text"):
+        read(lobes, chain=["A"])

@@ -286,7 +286,7 @@ def test_rerun_replaces_0_1_0s_result_whatever_its_name_and_without_its_script(c
 
 
 def test_piped_inputs_do_not_replace_each_other(models, tmp_path):
-    for name in ("m0", "m1", "m2"):
+    for name in ("m0", "m1", "m2", "m0"):
         piped = (models / "run0" / f"{name}.pdb").read_bytes()
         subprocess.run([*COMMAND, "/dev/stdin", "--out", tmp_path / "r"], input=piped, check=True)
     assert len(rows(tmp_path / "r" / "summary.tsv")) == 9
@@ -298,3 +298,18 @@ def test_of_results_side_by_side_only_the_same_is_replaced(lobes, tmp_path):
     save(results[2], tmp_path / "r")
     saved = json.loads((tmp_path / "r" / "result.json").read_text())["results"]
     assert [len(own["domains"]) for own in saved] == [1, 2, 3]
+
+
+def test_folder_that_has_moved_keeps_its_inputs(cli, models, tmp_path):
+    cli("split", "models", "--out", "r", "--jobs", 1)
+    (tmp_path / "archive").mkdir()
+    moved = (tmp_path / "r").rename(tmp_path / "archive" / "r")
+    assert "40 already done" in cli("split", "models", "--out", moved, "--jobs", 1)[2]
+    cli("split", "models", "--out", moved, "--method", "k-means", "--clusters", 2, "--jobs", 1)
+    assert len(rows(moved / "summary.tsv")) == 80
+
+
+def test_score_takes_the_correction_after_a_rerun(cli, lobes):
+    for options in (["--ranges", "1-90;91-180"], []):
+        cli("split", lobes, "--out", "r", *options)
+    assert rnadomains.score("r/lobes/result.json", "1-90;91-180")["iou"] == 1

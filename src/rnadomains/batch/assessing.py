@@ -71,7 +71,7 @@ def assess(
             page = report or Path(out, f"{start}_report.html").exists()
             return assessment_files(judge, document, copy_of, page, start)
 
-        inputs = [own.file if isinstance(own, Chain) else os.fspath(own) for own in given]
+        inputs = [own.file for own in given if isinstance(own, Chain)] + sources
         stem = assessment_name(judge, name)
         start = save_assessment(stem, judge.chain, inputs, files_named, Path(out))
         document["written"] = os.path.join(out, start)

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from ..errors import InputError
 from ..export.bundle import safe_stem
 from ..ledger import MANIFEST, Ledger
-from ..output.entries import source_id
+from ..output.entries import place_id, source_id
 from ..output.folder import ResultFolder
 from ..structure.compression import ENDING
 from ..structure.reading import locate
@@ -81,15 +82,22 @@ def folder_names(sources: list[str], out: Path) -> list[str]:
     existing = {name.lower(): name for name in os.listdir(out)}
     taken: set[str] = set()
     names = []
+
+    @cache
+    def by_place() -> dict[str | None, str]:
+        folders = ((name, ResultFolder(out / name)) for name in existing.values())
+        return {e["place"]: name for name, own in folders for e in own.entries if e.get("place")}
+
     for source in sources:
         name, own = safe_stem(source), source_id(source, out)
-        suffixed = f"{name}-{own[:8]}"
-        if suffixed.lower() in existing or name.lower() in taken:
+        suffixed, there = f"{name}-{own[:8]}", existing.get(name.lower())
+        if suffixed.lower() in existing:
             name = suffixed
-        elif name.lower() in existing:
-            there = out / existing[name.lower()]
-            if not there.is_dir() or not ResultFolder(there).is_for(own):
-                name = suffixed
+        elif name.lower() in taken or (
+            there and not ((out / there).is_dir() and ResultFolder(out / there).is_for(own))
+        ):
+            moved = by_place().get(place_id(source), suffixed)
+            name = suffixed if moved.lower() in taken else moved
         taken.add(name.lower())
         names.append(name)
     return names

@@ -72,7 +72,9 @@ class Job:
             return item, None
         sources = [source_of(own.chain, folder.path.parent, self.directory) for own in results]
         run = replace(run, errors=item.failures)
-        change, names = folder.stage(results, item.results, sources, self.options, run)
+        change, names = folder.stage(
+            results, item.results, sources, self.options, run, self.directory
+        )
         return replace(item, folder=target if results else None, written=names), change
 
     def _run(self, source: str, folder: ResultFolder) -> Run:

@@ -122,23 +122,26 @@ def _in_order(given: list[Any]) -> list[Chain | str]:
 def _of_structures(
     inputs: list[Chain | str], selection: Selection, jobs: int | None, scheduler: str | None
 ) -> Gathering:
-    """The first input says which molecule is meant, unless most of the others are not that."""
-    best: Gathering | None = None
-    unread: list[Failure] = []
+    """The first input says which molecule is meant, unless nothing else is that molecule."""
+    tried: list[Gathering] = []
+    unread: list[str] = []
     for start, first in enumerate(inputs):
         others = inputs[start + 1 :] + inputs[:start]
         try:
             _, chunks, errors = found = _gathered(first, others, selection, jobs, scheduler)
         except InputError as error:
-            unread.append({"file": getattr(first, "file", str(first)), "message": str(error)})
+            unread.append(f"{first}: {error}")
             continue
-        best = found if best is None or len(chunks) > len(best[1]) else best
-        if len(chunks) >= len(errors) or start - len(unread) >= _STRAYS:
+        if len(errors) < len(tried):  # so what came before was no other molecule
             break
-    if best is None:
-        cause = f"{unread[0]['file']}: {unread[0]['message']}" if unread else None
-        raise InputError(cause or "there is no conformation")
-    return best
+        if sum(len(own.points) for own in chunks) > 1 or not errors:
+            return found
+        tried.append(found)
+        if len(tried) > _STRAYS:
+            break
+    if not tried:
+        raise InputError(unread[0] if unread else "there is no conformation")
+    return tried[0]
 
 
 def _gathered(

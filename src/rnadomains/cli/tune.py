@@ -48,24 +48,24 @@ def command(
     """
     if not all("=" in item for item in grid):
         raise click.UsageError("write --grid as NAME=A,B,C, such as resolution=0.05,0.1")
-    values = {
-        name.strip("- ").replace("-", "_"): listed.split(",")
-        for name, _, listed in (item.partition("=") for item in grid)
-    }
+    values: dict[str, list[str]] = {}
+    for name, _, listed in (item.partition("=") for item in grid):
+        values.setdefault(name.strip("- ").replace("-", "_"), []).extend(listed.split(","))
     out = out or f"{get_method(method).name}-tuned.json"
     fixed = options.take_parameters(given)
     with progress_bar("Tuning") as advance:
         document = tune(labels, method, grid=values, out=out, progress=advance, **given, **fixed)
     if figure:
         save_figure(document, figure)
-    click.echo(json.dumps(document) if form == "json" else _describe(document["tuning"]))
+    untuned = "your flags and otherwise the defaults" if fixed else "the defaults"
+    click.echo(json.dumps(document) if form == "json" else _describe(document["tuning"], untuned))
     say(f"wrote {out}, for: rnadomains split FILE --parameters {out}")
     if document["tuning"]["cross_validated"] <= document["tuning"]["defaults"]:
-        say("in cross-validation tuning did no better than the defaults, so you may keep those")
+        say(f"in cross-validation tuning did no better than {untuned}, so you may keep those")
     return report_errors(document["errors"])
 
 
-def _describe(tuning: Search) -> str:
+def _describe(tuning: Search, untuned: str) -> str:
     best = sorted(tuning["grid"], key=lambda point: -point["score"])[:_SHOWN]
     rows = [[*point["parameters"].values(), f"{point['score']:.3f}"] for point in best]
     low, high = tuning["interval"]
@@ -73,5 +73,5 @@ def _describe(tuning: Search) -> str:
         f"The best of {len(tuning['grid'])} settings on {tuning['chains']} chains:\n"
         f"{table([*best[0]['parameters'], TITLES[tuning['score']]], rows, left=())}\n\n"
         f"Cross-validated {TITLES[tuning['score']]}: {tuning['cross_validated']:.3f} "
-        f"(95% interval {low:.2f}–{high:.2f}). With the defaults: {tuning['defaults']:.3f}."
+        f"(95% interval {low:.2f}–{high:.2f}). With {untuned}: {tuning['defaults']:.3f}."
     )

@@ -101,8 +101,13 @@ def motion_along(
                 numbers = range(start, start := start + stride * len(points), stride)
                 chunks.append(Frames(points, name, numbers))
     result = _moving(chain, chunks, count, stride, 1)
-    every = Selection(model=chain.model, molecule=chain.molecule, assembly=chain.assembly)
-    names = (shown_id(own.name) for own in structure.chains(every) if len(own) == len(chain))
+    assert chain.source is not None
+    model = chain.source.model
+    names = (
+        shown_id(name)
+        for name, own in model.chains(chain.molecule).items()
+        if len(own) == len(chain)
+    )
     others = [name for name in names if name != shown_id(chain.name)]
     note = (
         f"only chain {shown_id(chain.name)} is followed; choose {' or '.join(others)} with --chain"

@@ -73,11 +73,11 @@ class Finder:
         return min((copy for copy in copies if len(copy.own) >= 0.9 * most), key=misfit)
 
     def by_model(self, structure: Structure, selection: Selection) -> Iterator[list[Copy]]:
-        """The selection's chain and assembly are taken where the structure has them."""
+        """The selection's chain, model and assembly are taken where the structure has them."""
         if selection.assembly not in structure.annotation.assemblies:
             selection = replace(selection, assembly=None)
-        models = structure.models if selection.model in (None, "all") else [selection.model]
-        for model in models:
+        chosen = selection.model not in (None, "all") and len(structure.models) > 1
+        for model in [selection.model] if chosen else structure.models:
             own = replace(selection, model=model)
             if selection.chain not in (None, "all", "longest"):
                 with suppress(InputError):

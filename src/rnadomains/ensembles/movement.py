@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..segmentation import Numbering, Segmentation
 from ..segmentation.result import MOTION
 from ..structure import Chain
-from .rigid import rigid_parts, telling_frames
+from .rigid import of_one_fold, rigid_parts, telling_frames
 from .superposition import Move, best_fit, rotations
 
 MAX_POINTS = 60_000_000  # conformations × residues, twelve bytes each
@@ -51,8 +51,9 @@ def moving_parts(
     largest = int(np.bincount(parts).argmax())
     left = np.sqrt(each_squares[:, :-1].sum(axis=1) / np.maximum(each_counts[:, -1], 1))
     odd = left > max(_NOT_RIGID, _ODD * median_low(left[1:].tolist()))
+    refolded = telling[odd[telling] & ~of_one_fold(common[telling])]
     for k in set(range(parts.max() + 1)) - {largest}:
-        moves[k].rotation[odd] = np.nan  # so that they give no turn
+        moves[k].rotation[refolded] = np.nan  # so that they give no turn
     # A trajectory starts anywhere, but what is reported and written lies on the structure.
     onto_chain = best_fit(common[0, parts == largest], chain.coordinates[shared][parts == largest])
     turns = {

@@ -56,7 +56,7 @@ def rigid_parts(frames: Floats, count: int | None = None) -> Ints:
     most = max(1, min(MOST_PARTS, frames.shape[1] // LEAST_PART))
     if count is not None and not 1 <= count <= most:
         raise ParameterError(f"domains must be from 1 to {most} here; got {count}", "domains")
-    if not (alike := _locally_alike(frames)).all():
+    if not (alike := of_one_fold(frames)).all():
         usual = _Ensemble(frames[alike])
         if (labels := _search(usual, None, most)).any():
             return _search(usual, count, most) if count else labels
@@ -128,7 +128,7 @@ def telling_frames(frames: Floats, count: int) -> Ints:
     return np.unique(taken)
 
 
-def _locally_alike(frames: Floats) -> Mask:
+def of_one_fold(frames: Floats) -> Mask:
     """Rigid moves keep most short distances. A few conformations that do not are other folds."""
     if len(frames) == 2:
         return np.ones(2, bool)

@@ -30,6 +30,7 @@ class Partition:
     sequence: str = ""
     levels: Sequence[Ints] = ()
     breaks: Sequence[int] = ()
+    edited: bool = False
 
 
 def is_json(path: str) -> bool:
@@ -90,7 +91,11 @@ def from_record(record: Mapping[str, Any]) -> Partition:
         at for at, name in enumerate(Numbering(partition.residues).names) if name in following
     ]
     return replace(
-        partition, sequence=sequence * fits, levels=levels or [partition.labels], breaks=breaks
+        partition,
+        sequence=sequence * fits,
+        levels=levels or [partition.labels],
+        breaks=breaks,
+        edited=bool(record.get("edited")),
     )
 
 
@@ -133,7 +138,6 @@ def choose(
             lambda p: Path(p.file).name.partition(".")[0],
         ):
             fits = [p for p in fits if key(p) == key(like)] or fits
-    # An output folder adds a chain's results up, so the last is the one just made.
     if len({(p.file, p.model, p.chain) for p in fits}) != 1:
         listing = ", ".join(
             f"{p.file} model {p.model or 1} chain {shown_id(p.chain)}" for p in found[:8]
@@ -141,4 +145,5 @@ def choose(
         raise InputError(
             f"cannot tell which result is meant among {listing}; choose with --chain and --model"
         )
-    return fits[-1]
+    # An output folder adds a chain's results up: a correction is meant, or else the latest.
+    return ([own for own in fits if own.edited] or fits)[-1]

@@ -66,6 +66,8 @@ def tune(
         raise ParameterError(f"score must be one of {', '.join(SCORES)}; got {score!r}", "score")
     chosen, molecule = get_method(method), Selection(molecule=molecule).molecule
     declared = chosen.parameters.declared()
+    if both := sorted(fixed.keys() & (grid or {}).keys()):
+        raise ParameterError(f"{both[0]} is both fixed and in the grid; leave one out", "grid")
     if not grid:
         grid = {n: p.grid_for(molecule) for n, p in declared.items() if p.grid and n not in fixed}
     if not 0 < (size := math.prod(map(len, grid.values()))) <= MAX_GRID:

@@ -40,6 +40,7 @@ class Entry(TypedDict):
     input: str | None  # the checksum of the input that it was made from
     run: str | None  # the settings that made it, if they gave no error
     run_size: int
+    place: NotRequired[str | None]  # see `place_id`
     ligands: NotRequired[bool]
     keep: NotRequired[str]  # the tests that its domain files had to pass
 
@@ -55,12 +56,18 @@ def source_id(file: str, folder: Path, directory: str = "") -> str:
         return digest(os.fsencode(os.path.abspath(path)))
 
 
+def place_id(file: str, directory: str = "") -> str | None:
+    """Which input this is after the output alone has moved."""
+    path = os.path.join(directory, file)
+    return digest(os.fsencode(os.path.abspath(path))) if os.path.isfile(path) else None
+
+
 def source_of(chain: Chain, folder: Path, directory: str = "") -> str:
-    """Arrays have no file, and a pipe's name says nothing, so their coordinates stand for them."""
-    path = Path(directory, chain.file)
+    """Arrays have no file, and a pipe's name says too little, so their coordinates are added."""
+    path, source = Path(directory, chain.file), source_id(chain.file, folder, directory)
     if not chain.file or (path.exists() and not path.is_file()):
-        return digest(chain.coordinates.tobytes())
-    return source_id(chain.file, folder, directory)
+        return f"{source if chain.file else ''} {digest(chain.coordinates.tobytes())}"
+    return source
 
 
 def identity_of(record: Record, source: str, name: str | None) -> Identity:

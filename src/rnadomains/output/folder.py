@@ -28,6 +28,7 @@ from .entries import (
     entry,
     identity_of,
     kind_of,
+    place_id,
     record_lines,
     replaced_by,
     source_id,
@@ -61,7 +62,7 @@ class ResultFolder:
         self._present = set(self.listing)
 
     def is_for(self, source: str) -> bool:
-        sources = {entry["identity"]["source"] for entry in self.entries}
+        sources = {entry["identity"]["source"].partition(" ")[0] for entry in self.entries}
         return source in sources or not sources
 
     def checksum_at(self, stamp: str) -> str | None:
@@ -105,13 +106,17 @@ class ResultFolder:
         sources: Sequence[str],
         options: ExportOptions,
         run: Run | None = None,
+        directory: str = "",
     ) -> tuple[Change, list[str]]:
         """The change that adds these results, and the names of their files."""
         identities = [identity_of(*pair, options.name) for pair in zip(records, sources)]
         for identity, result in zip(identities, results):
             if result.inputs:
-                identity["inputs"] = [source_id(own, self.path.parent) for own in result.inputs]
-        kept, earlier = self.entries, []
+                identity["inputs"] = sorted(
+                    source_id(own, self.path.parent) for own in result.inputs
+                )
+        places = [place_id(record["file"], directory) for record in records]
+        kept, earlier = self._as_seen_from(dict(zip(places, sources))), []
         for identity, record in zip(identities, records):
             earlier.append(replaced_by(identity, kind_of(record), kept))
             kept = [entry for entry in kept if entry not in earlier[-1]]
@@ -120,7 +125,9 @@ class ResultFolder:
         lines = record_lines(self.path) if kept else {}
         files, added = dict[str, bytes](), list[Entry]()
         taken = {entry["stem"].lower() for entry in kept}
-        for result, record, identity, old in zip(results, records, identities, earlier):
+        for result, record, identity, old, place in zip(
+            results, records, identities, earlier, places
+        ):
             stem = next(
                 s for s in _stems(identity, result, several_models) if s.lower() not in taken
             )
@@ -141,7 +148,7 @@ class ResultFolder:
                     identity, kind_of(record), stem, list(own), key, [row | notes for row in rows]
                 )
             )
-            added[-1].update({"ligands": asked.ligands, "keep": repr(asked.keep)})
+            added[-1].update({"ligands": asked.ligands, "keep": repr(asked.keep), "place": place})
             files |= own
         if results and (options.report or self._kinds(replaced)[2]):
             from ..export.pages import report_page
@@ -173,6 +180,15 @@ class ResultFolder:
         notes_of_folder |= {"results": entries, "errors": errors}
         return self.ledger.stage(files, outdated, notes_of_folder), list(files)
 
+    def _as_seen_from(self, sources: dict[str | None, str]) -> list[Entry]:
+        """Where this folder has moved and its input has not, the way between them is another."""
+        entries = []
+        for own in self.entries:
+            entries.append(own := own.copy())
+            if (place := own.get("place")) and place in sources:
+                own["identity"] = {**own["identity"], "source": sources[place]}
+        return entries
+
     @staticmethod
     def _marked(kept: list[Entry], run: Run | None) -> list[Entry]:
         """Results that a run leaves in place say so if its input has changed or failed."""
@@ -192,8 +208,12 @@ class ResultFolder:
                 there = row.get("domain_file") in self._present
                 yield row | {"domain_file": prefix + row["domain_file"] if there else None}
         if not self.ledger.is_complete and self.entries:
-            yield {"error": f"a run stopped while writing {prefix}; run it again"}
+            yield unfinished(prefix)
         yield from ({"file": error["file"], "error": error["message"]} for error in self.errors)
+
+
+def unfinished(prefix: str) -> Row:
+    return {"error": f"a run stopped while writing {prefix}; run it again"}
 
 
 def _with_earlier(options: ExportOptions, old: list[Entry]) -> ExportOptions:

@@ -11,7 +11,7 @@ from ..export.bundle import encode
 from ..export.tables import SUMMARY_COLUMNS, Row, tsv_lines
 from ..ledger import Change, Ledger
 from ..records import Failure
-from .folder import ResultFolder
+from .folder import ResultFolder, unfinished
 
 SUMMARY_FILE = "summary.tsv"
 _WORK_PER_WRITE = 50  # so that rewriting the table takes a fiftieth of a run at most
@@ -45,7 +45,7 @@ class Summary:
         ]
         try:
             if losing := [name for name, change in zip(names, changes) if change.dropped]:
-                self._texts |= dict.fromkeys(losing, "")
+                self._texts |= {name: _lines([unfinished(name and f"{name}/")]) for name in losing}
                 self._write()  # so that it never names a file that is gone
             for change in changes:
                 change.commit()

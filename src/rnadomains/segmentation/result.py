@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import LINKER, Floats, Ints, Mask, parts_of, runs
+from ..errors import ParameterError
 from ..geometry import radius_of_gyration
 from ..methods import Points, Reliability, Step
 from ..methods.tools.contacts import Graph, contact_graph
@@ -208,6 +209,8 @@ class Segmentation:
 
     def at_level(self, level: int) -> Segmentation:
         """That level, or with a note the finest that there is."""
+        if level < 1:
+            raise ParameterError(f"level must be at least 1; got {level}", "level")
         if level <= len(self.all_levels):
             return self.all_levels[level - 1]
         note = f"there is no level {level}, so level {len(self.all_levels)} is given"

@@ -6,6 +6,7 @@ import os
 import re
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
@@ -123,7 +124,8 @@ def _companion(residues: Residues, name: str, content: bytes) -> dict[str, Any]:
         pae = np.asarray(data[key])
         sizes = _token_counts(residues, pae.shape[-1])
         found = {"pae": _square(pae, pae.shape[-1]), "token": sizes.cumsum() - sizes}
-    if "plddt" in data or not found:
+    # Hydrogens that were added since spoil a pLDDT by atom, but not the PAE.
+    with suppress(*(KeyError, ValueError) * bool(found)):
         plddt = np.asarray_chkfinite(data["plddt"], float).ravel()
         per_atom = len(plddt) == len(residues.atoms)
         sizes = residues.size if per_atom else _token_counts(residues, len(plddt))

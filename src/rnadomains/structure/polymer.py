@@ -34,7 +34,10 @@ def find_chains(residues: Residues, annotation: Annotation, molecule: str) -> di
             chains[name] = evidence.with_listed(next(iter(parts.values())), entity)
         else:
             chains |= {name * (s in chains) + s or name: own for s, own in parts.items()}
-    return {name: _in_chain_order(residues, own, kind) for name, own in chains.items()}
+    return {
+        name: _along_bonds(residues, _in_chain_order(residues, own, kind), kind)
+        for name, own in chains.items()
+    }
 
 
 def _molecules(residues: Residues, members: Ints, molecule: Molecule) -> dict[str, Ints]:
@@ -60,6 +63,34 @@ def _in_chain_order(residues: Residues, members: Ints, molecule: Molecule) -> In
     forward, backward = (joined(residues, own, molecule).sum() for own in (members, members[::-1]))
     turned = backward > forward or (backward == forward and falling.mean() > 0.9)
     return members[::-1] if turned else members
+
+
+def _along_bonds(residues: Residues, members: Ints, molecule: Molecule) -> Ints:
+    """PyMOL sorts residues by number, which moves an insert that is numbered apart to the end."""
+    if (np.diff(residues.first.number[members]) == 1).all():
+        return members
+    pieces = np.split(members, np.flatnonzero(~joined(residues, members, molecule)) + 1)
+    lasts, firsts = np.array([(piece[-1], piece[0]) for piece in pieces]).T
+    donors, acceptors = _bonded(residues, lasts, firsts, molecule.bonds[0])
+    following = dict(zip(donors.tolist(), acceptors.tolist()))
+    order: dict[int, None] = {}
+    for piece in sorted(range(len(pieces)), key=set(following.values()).__contains__):
+        while piece not in order:
+            order[piece], piece = None, following.get(piece, piece)
+    return np.concatenate([pieces[piece] for piece in order])
+
+
+def _bonded(
+    residues: Residues, donors: Ints, acceptors: Ints, bond: tuple[str, str, float]
+) -> tuple[Ints, Ints]:
+    """Which donor is bonded to which acceptor of another rank, as ranks in these two lists."""
+    own, following, length = bond
+    ends = np.vstack([residues.position(own)[donors], residues.position(following)[acceptors]])
+    present = np.flatnonzero(np.isfinite(ends).all(axis=1))
+    first, second, _ = close_pairs(ends[present], length)
+    donor, acceptor = present[first], present[second] - len(donors)
+    kept = (donor < len(donors)) & (acceptor >= 0) & (donor != acceptor)
+    return donor[kept], acceptor[kept]
 
 
 def joined(residues: Residues, members: Ints, molecule: Molecule) -> Mask:
@@ -171,15 +202,10 @@ class _Evidence:
 
     def _bonds(self, members: Ints) -> tuple[Mask, Mask]:
         """Which residues are bonded to an earlier and to a later one, wherever it is listed."""
-        count = len(members)
-        before, after = np.zeros(count, bool), np.zeros(count, bool)
-        for own, following, length in self.molecule.bonds:
-            ends = np.vstack([self.residues.position(atom)[members] for atom in (own, following)])
-            present = np.flatnonzero(np.isfinite(ends).all(axis=1))
-            first, second, _ = close_pairs(ends[present], length)
-            donor, acceptor = present[first], present[second] - count
-            bond = (donor < count) & (acceptor >= 0) & (donor != acceptor)
-            after[donor[bond]] = before[acceptor[bond]] = True
+        before, after = np.zeros((2, len(members)), bool)
+        for bond in self.molecule.bonds:
+            donors, acceptors = _bonded(self.residues, members, members, bond)
+            after[donors] = before[acceptors] = True
         return before, after
 
     def rna(self, members: Ints, entity: Entity) -> Ints:

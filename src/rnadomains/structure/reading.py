@@ -36,6 +36,8 @@ class Selection:
     assembly: str | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.chain, str | int | None):
+            raise ParameterError(f"chain must be text, like 'A+B'; got {self.chain!r}", "chain")
         if self.assembly is not None:
             object.__setattr__(self, "assembly", str(self.assembly).strip())
         if self.molecule not in MOLECULES:

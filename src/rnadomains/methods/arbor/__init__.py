@@ -35,7 +35,7 @@ their contacts and then alone, and after that the branches within each.
 class Arbor(Parameters):
     domains: int | None = declare(
         None,
-        "Ask for exactly this many domains: the level that has so many, or the nearest partition.",
+        "How many domains level 1 must have: the level that has so many, or the nearest partition.",
         kind=int,
         least=1,
         most=1000,
@@ -49,7 +49,8 @@ class Arbor(Parameters):
     )
     min_size: int = declare(
         30,
-        "The smallest domain of level 1. Higher keeps small arms with their neighbours.",
+        "The smallest domain of level 1, unless `domains` needs a smaller. Higher keeps small arms "
+        "with their neighbours.",
         unit="residues",
         least=10,
         grid=(30, 40, 50),

@@ -38,7 +38,9 @@ def keep_helices_whole(body: Body, labels: Ints) -> Ints:
         if options:
             fewest = min(option[0] for option in options)
             moves = [option[1:] for option in options if option[0] == fewest]
-            if fewest <= 0 or _are_firm(pairs, own):
+            # The pair of a part's two ends is the last of a stem that begins outside it.
+            closing = own[0] == [0, len(labels) - 1] and body.positions[0] > 0
+            if fewest <= 0 or closing or _are_firm(pairs, own):
                 if moves[1:]:
                     moves.sort(key=lambda move: (_loss(body, labels, *move), move[0].start))
                 whole[moves[0][0]] = moves[0][2]
