@@ -50,12 +50,13 @@ def trajectory(folder):
     frames.set_coord(np.array([own.astype(np.float32) for own in bent(xyz, 10_000)]))
     frames.write(file := str(folder / "frames.xtc"))
     start = write_trace(folder / "start.cif", xyz)
-    reading = timing.best_time(lambda: xtc.XTCFile.read(file))
-    ours = timing.best_time(lambda: rnadomains.motion(start, trajectory=file))
+    ours, ratio = timing.against(
+        lambda: rnadomains.motion(start, trajectory=file), lambda: xtc.XTCFile.read(file)
+    )
     peak = timing.measure(timing.COMMAND, "motion", start, "--trajectory", file)[1]
     timing.row(
         "`motion` on 10,000 frames of 1,500 C3′ atoms",
-        f"{ours:.1f} s, {ours / reading:.1f} × reading them; {peak} MB",
+        f"{ours:.1f} s, {ratio:.1f} × reading them; {peak} MB",
     )
 
 

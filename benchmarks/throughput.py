@@ -15,23 +15,27 @@ FILES = 2000
 
 
 def start_up():
-    base = timing.best_time(lambda: timing.run(sys.executable, "-c", "import numpy, gemmi"), 9)
     file = DATA / "labelled" / "4ybb_AA.cif.gz"
-    whole = timing.best_time(lambda: timing.run(timing.COMMAND, "split", file), 9)
+    whole, ratio = timing.against(
+        lambda: timing.run(timing.COMMAND, "split", file),
+        lambda: timing.run(sys.executable, "-c", "import numpy, gemmi"),
+    )
     timing.row(
         "The whole command on the 16S rRNA",
-        f"{whole:.2f} s, {whole / base:.1f} × importing NumPy and gemmi",
+        f"{whole:.2f} s, {ratio:.1f} × importing NumPy and gemmi",
     )
     return whole
 
 
 def small_chains():
     files = sorted((DATA / "paired").glob("*.cif.gz"))
-    parse = timing.best_time(lambda: [gemmi.read_structure(str(file)) for file in files], 9)
-    whole = timing.best_time(lambda: list(rnadomains.split_many(files, jobs=1)), 9)
+    whole, ratio = timing.against(
+        lambda: list(rnadomains.split_many(files, jobs=1)),
+        lambda: [gemmi.read_structure(str(file)) for file in files],
+    )
     timing.row(
         f"`split_many` on the {len(files)} small chains of `paired/`",
-        f"{whole:.2f} s, {whole / parse:.1f} × gemmi's parsing",
+        f"{whole:.2f} s, {ratio:.1f} × gemmi's parsing",
     )
 
 

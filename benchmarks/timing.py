@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
@@ -21,6 +22,12 @@ def best_time(work, repeats=5, budget=3.0):
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def against(work, rival, repeats=15):
+    """Median seconds of `work`, and its median ratio. They take turns, as the machine drifts."""
+    pairs = [(best_time(work, 1), best_time(rival, 1)) for _ in range(repeats)]
+    return median(own for own, _ in pairs), median(own / theirs for own, theirs in pairs)
 
 
 def run(*command):

@@ -363,3 +363,11 @@ def test_insert_that_was_sorted_to_the_end_goes_back(from_text, part):
     lines = list(map(renumbered, part))
     by_number = sorted(lines, key=lambda line: int(line[22:26]))
     assert_same_shape(from_text(pdb_text(by_number))[0], from_text(pdb_text(lines))[0])
+
+
+def test_hammerhead_numbering_is_put_in_order_again(from_text, data):
+    lines = (data / "files" / "488d_numbers_out_of_order.pdb").read_text().splitlines()
+    atoms = [own for own in lines if own.startswith("ATOM") and own[21] == "D"]
+    by_number = sorted(atoms, key=lambda line: (int(line[22:26]), line[26]))
+    assert by_number != atoms
+    assert from_text(pdb_text(by_number))[0].residues == from_text(pdb_text(atoms))[0].residues

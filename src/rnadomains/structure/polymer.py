@@ -67,11 +67,16 @@ def _in_chain_order(residues: Residues, members: Ints, molecule: Molecule) -> In
 
 def _along_bonds(residues: Residues, members: Ints, molecule: Molecule) -> Ints:
     """PyMOL sorts residues by number, which moves an insert that is numbered apart to the end."""
-    if (np.diff(residues.first.number[members]) == 1).all():
+    if not (jumps := np.diff(residues.first.number[members]) != 1).any():
         return members
-    pieces = np.split(members, np.flatnonzero(~joined(residues, members, molecule)) + 1)
-    lasts, firsts = np.array([(piece[-1], piece[0]) for piece in pieces]).T
-    donors, acceptors = _bonded(residues, lasts, firsts, molecule.bonds[0])
+    breaks = ~joined(residues, members, molecule)
+    # Numbers that run on are doubted only if bonds explain nearly every break, as clashes do not.
+    for cuts in (breaks, breaks & jumps):
+        pieces = np.split(members, np.flatnonzero(cuts) + 1)
+        lasts, firsts = np.array([(piece[-1], piece[0]) for piece in pieces]).T
+        donors, acceptors = _bonded(residues, lasts, firsts, molecule.bonds[0])
+        if len(donors) >= 0.9 * cuts.sum() or jumps[cuts].all():
+            break
     following = dict(zip(donors.tolist(), acceptors.tolist()))
     order: dict[int, None] = {}
     for piece in sorted(range(len(pieces)), key=set(following.values()).__contains__):
