@@ -45,13 +45,12 @@ class CoordinateWriter:
         chosen = np.ones(len(self.chain), bool)
         if positions is not None:
             chosen = np.bincount(positions, minlength=len(self.chain)) > 0
-        first, rows = self._first[chosen], np.flatnonzero(chosen.take(self.residue_of_atom))
+        first = self._first if chosen.all() else self._first[chosen]
+        rows = np.flatnonzero(chosen.take(self.residue_of_atom))
         entity = np.cumsum(np.append(True, first.chain[1:] != first.chain[:-1]))
         places = np.arange(1, len(first) + 1) - np.searchsorted(entity, entity)
         labels = np.hstack([self._chain_cells[chosen], _numbers(entity), _numbers(places)])
-        before, after = (
-            own if positions is None else own.take(rows, axis=0) for own in self._cells
-        )
+        before, after = (own if chosen.all() else own.take(rows, axis=0) for own in self._cells)
         labels = labels.take((chosen.cumsum() - 1).take(self.residue_of_atom[rows]), axis=0)
         tables = [np.hstack([before, labels, after]).data]
         header = self._header(name, first, entity, bool(ligands))
@@ -201,7 +200,9 @@ def _numbers(values: Floats | Ints, decimals: int = 0) -> Cells:
     """Right-aligned, each after a blank."""
     scaled = values
     if decimals:
-        scaled = np.rint(np.nan_to_num(values.astype(float)).clip(-1e12, 1e12) * 10**decimals)
+        if not np.abs(scaled := values.astype(float, copy=False)).max() < 1e12:
+            scaled = np.nan_to_num(scaled).clip(-1e12, 1e12)
+        scaled = np.rint(scaled * 10**decimals)
     size = np.abs(scaled).astype(np.int64)
     whole = size // 10**decimals
     largest, negative = int(whole.max()), scaled < 0

@@ -30,10 +30,12 @@ class Selector:
         self._alone = len({key[0] for key in self.ids}) == 1
         # The residues that a name would reach: a bare number also takes its insertions.
         self._reached: dict[tuple[str, int, str], list[int]] = defaultdict(list)
-        for position, (name, number, code) in enumerate(self.ids):
-            for suffix in {code.upper(), ""}:
-                self._reached[name, number, suffix].append(position)
-        single = np.array([not c and len(self._reached[n, k, ""]) == 1 for n, k, c in self.ids])
+        single = np.ones(len(self.ids), bool)
+        if first.insertion.view(np.uint8).any() or len(set(self.ids)) < len(self.ids):
+            for position, (name, number, code) in enumerate(self.ids):
+                for suffix in {code.upper(), ""}:
+                    self._reached[name, number, suffix].append(position)
+            single[:] = [not c and len(self._reached[n, k, ""]) == 1 for n, k, c in self.ids]
         follows = single[1:] & single[:-1] & (np.diff(first.number) == 1)
         # Stretches that count up plainly, and so can be judged by their first residue.
         self._stretch = np.append(0, np.cumsum(~follows | (first.chain[1:] != first.chain[:-1])))

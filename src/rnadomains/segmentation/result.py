@@ -102,6 +102,10 @@ class Segmentation:
     inputs: tuple[str, ...] = ()  # of `motion`: the files and folders, as they were given
 
     def __str__(self) -> str:
+        return self._ranges
+
+    @cached_property
+    def _ranges(self) -> str:
         return self.numbering.format(self.labels)
 
     def __repr__(self) -> str:
