@@ -10,7 +10,6 @@ from ..errors import explain
 from ..export.bundle import ExportOptions
 from ..export.document import to_record
 from ..ledger import Change, digest
-from ..output.entries import source_of
 from ..output.folder import ResultFolder, Run
 from ..records import Failure, Record
 from ..segmentation import Recipe, Segmentation
@@ -70,11 +69,8 @@ class Job:
         item, results = self._split(source)
         if not results and not folder.entries:
             return item, None
-        sources = [source_of(own.chain, folder.path.parent, self.directory) for own in results]
         run = replace(run, errors=item.failures)
-        change, names = folder.stage(
-            results, item.results, sources, self.options, run, self.directory
-        )
+        change, names = folder.stage(results, item.results, self.options, run, self.directory)
         return replace(item, folder=target if results else None, written=names), change
 
     def _run(self, source: str, folder: ResultFolder) -> Run:

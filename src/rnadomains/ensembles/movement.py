@@ -43,7 +43,9 @@ def moving_parts(
         raise InputError("the conformations share too few residues")
     common = frames if shared.all() else frames[:, shared]
     telling = telling_frames(common, _SEARCHED)
-    parts = rigid_parts(common[telling], count)
+    searched = common[telling]
+    alike = of_one_fold(searched)
+    parts = rigid_parts(searched, alike, count)
     labels = renumber(parts[nearest_marked(shared)])
     parts, names = labels[shared], Numbering(chain.residues).names
     moves, each_squares, each_counts = _fits(common, parts)
@@ -51,7 +53,7 @@ def moving_parts(
     largest = int(np.bincount(parts).argmax())
     left = np.sqrt(each_squares[:, :-1].sum(axis=1) / np.maximum(each_counts[:, -1], 1))
     odd = left > max(_NOT_RIGID, _ODD * median_low(left[1:].tolist()))
-    refolded = telling[odd[telling] & ~of_one_fold(common[telling])]
+    refolded = telling[odd[telling] & ~alike]
     for k in set(range(parts.max() + 1)) - {largest}:
         moves[k].rotation[refolded] = np.nan  # so that they give no turn
     # A trajectory starts anywhere, but what is reported and written lies on the structure.
@@ -80,7 +82,7 @@ def moving_parts(
         ],
         "fitted_on": largest + 1,
     }
-    shown = telling[telling_frames(common[telling], _SHOWN)]
+    shown = telling[telling_frames(searched, _SHOWN)]
     fitted = onto_chain(Move(*(own[shown] for own in moves[largest]))(frames[shown]))
     notes = _doubts(left, odd, name_of)
     return Segmentation(

@@ -51,12 +51,15 @@ class _Ensemble:
         return self.scatter(part / (before + np.median(before[part]) + _STILL))
 
 
-def rigid_parts(frames: Floats, count: int | None = None) -> Ints:
-    """`frames` is (conformations, residues, 3): the first complete, the others NaN where not."""
+def rigid_parts(frames: Floats, alike: Mask, count: int | None = None) -> Ints:
+    """`frames` is (conformations, residues, 3): the first complete, the others NaN where not.
+
+    `alike` is which of them are `of_one_fold`.
+    """
     most = max(1, min(MOST_PARTS, frames.shape[1] // LEAST_PART))
     if count is not None and not 1 <= count <= most:
         raise ParameterError(f"domains must be from 1 to {most} here; got {count}", "domains")
-    if not (alike := of_one_fold(frames)).all():
+    if not alike.all():
         usual = _Ensemble(frames[alike])
         if (labels := _search(usual, None, most)).any():
             return _search(usual, count, most) if count else labels

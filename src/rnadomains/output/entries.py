@@ -64,9 +64,10 @@ def place_id(file: str, directory: str = "") -> str | None:
 
 def source_of(chain: Chain, folder: Path, directory: str = "") -> str:
     """Arrays have no file, and a pipe's name says too little, so their coordinates are added."""
-    path, source = Path(directory, chain.file), source_id(chain.file, folder, directory)
+    source = source_id(chain.file, folder, directory) if chain.file else ""
+    path = Path(directory, chain.file)
     if not chain.file or (path.exists() and not path.is_file()):
-        return f"{source if chain.file else ''} {digest(chain.coordinates.tobytes())}"
+        return f"{source} {digest(chain.coordinates.tobytes())}"
     return source
 
 

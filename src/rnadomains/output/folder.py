@@ -32,6 +32,7 @@ from .entries import (
     record_lines,
     replaced_by,
     source_id,
+    source_of,
     stem_for,
 )
 from .migration import entries_of_version_1
@@ -103,20 +104,20 @@ class ResultFolder:
         self,
         results: Sequence[Segmentation],
         records: Sequence[Record],
-        sources: Sequence[str],
         options: ExportOptions,
         run: Run | None = None,
         directory: str = "",
     ) -> tuple[Change, list[str]]:
-        """The change that adds these results, and the names of their files."""
-        identities = [identity_of(*pair, options.name) for pair in zip(records, sources)]
-        for identity, result in zip(identities, results):
-            if result.inputs:
-                identity["inputs"] = sorted(
-                    source_id(own, self.path.parent) for own in result.inputs
-                )
+        """The change that adds these results, and the names of their files.
+
+        `directory` is what the inputs' paths are relative to.
+        """
+        identities = [
+            self._identity(*pair, options.name, directory) for pair in zip(results, records)
+        ]
         places = [place_id(record["file"], directory) for record in records]
-        kept, earlier = self._as_seen_from(dict(zip(places, sources))), []
+        sources = {place: own["source"] for place, own in zip(places, identities)}
+        kept, earlier = self._as_seen_from(sources), []
         for identity, record in zip(identities, records):
             earlier.append(replaced_by(identity, kind_of(record), kept))
             kept = [entry for entry in kept if entry not in earlier[-1]]
@@ -179,6 +180,15 @@ class ResultFolder:
         outdated -= {name for entry in kept for name in entry["files"]}
         notes_of_folder |= {"results": entries, "errors": errors}
         return self.ledger.stage(files, outdated, notes_of_folder), list(files)
+
+    def _identity(
+        self, result: Segmentation, record: Record, name: str | None, directory: str
+    ) -> Identity:
+        out = self.path.parent
+        identity = identity_of(record, source_of(result.chain, out, directory), name)
+        if result.inputs:
+            identity["inputs"] = sorted(source_id(own, out, directory) for own in result.inputs)
+        return identity
 
     def _as_seen_from(self, sources: dict[str | None, str]) -> list[Entry]:
         """Where this folder has moved and its input has not, the way between them is another."""

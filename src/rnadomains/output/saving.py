@@ -30,9 +30,8 @@ def save(
     listed = [results] if isinstance(results, Segmentation) else list(results)
     exports, path = ExportOptions.of(**options), Path(folder).resolve()
     records = [to_record(result, exports.silhouette) for result in listed]
-    sources = [source_of(result.chain, path.parent) for result in listed]
     with summary_over(path) as summary:
-        change, names = ResultFolder(path).stage(listed, records, sources, exports)
+        change, names = ResultFolder(path).stage(listed, records, exports)
         if summary:
             summary.commit([change])
         else:
@@ -58,7 +57,9 @@ def save_assessment(
         sources = {source_id(model, folder) for model in models}
 
         def is_free(name: str) -> bool:
-            earlier, *theirs = known.get(name, [own, *sources])
+            if name not in known:
+                return True
+            earlier, *theirs = known[name]
             return earlier == own and not sources.isdisjoint(theirs)
 
         name = next(filter(is_free, (f"{stem}{k if k > 1 else ''}" for k in count(1))))

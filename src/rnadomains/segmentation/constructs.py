@@ -36,11 +36,11 @@ class Construct:
         """Of these residues, or of the whole chain with its unresolved ends."""
         whole = positions is None
         positions = np.arange(len(chain)) if positions is None else positions
-        marks = chain.dot_bracket
-        if len(positions) < len(chain):
-            marks = dot_bracket(
-                pairs_within(chain.base_pairs, positions, len(chain)), len(positions)
-            )
+        if len(positions) == len(chain):
+            marks = chain.dot_bracket
+        else:
+            pairs = pairs_within(chain.base_pairs, positions, len(chain))
+            marks = dot_bracket(pairs, len(positions))
         letters, (before, after), strands = chain.parent_sequence, chain.unresolved, []
         for low, high in runs(positions - np.arange(len(positions)) + chain.strands[positions]):
             start, stop = int(positions[low]), int(positions[high - 1]) + 1

@@ -6,7 +6,6 @@ import os
 import re
 import zipfile
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
@@ -124,12 +123,14 @@ def _companion(residues: Residues, name: str, content: bytes) -> dict[str, Any]:
         pae = np.asarray(data[key])
         sizes = _token_counts(residues, pae.shape[-1])
         found = {"pae": _square(pae, pae.shape[-1]), "token": sizes.cumsum() - sizes}
-    # Hydrogens that were added since spoil a pLDDT by atom, but not the PAE.
-    with suppress(*(KeyError, ValueError) * bool(found)):
+    try:
         plddt = np.asarray_chkfinite(data["plddt"], float).ravel()
         per_atom = len(plddt) == len(residues.atoms)
         sizes = residues.size if per_atom else _token_counts(residues, len(plddt))
         found["plddt"] = _percent(_means(plddt, sizes))
+    except (KeyError, ValueError):
+        if not found:  # hydrogens that were added since spoil a pLDDT by atom, but not the PAE
+            raise
     return found
 
 
@@ -143,8 +144,12 @@ def _named_tokens(residues: Residues, chains: list[str], numbers: list[int]) -> 
     for chain, number in keys:
         own.setdefault(chain, set()).add(number)
     by_id, by_order = {chain: chain for chain in own}, dict(zip(own, tokens))
-    lettered = all(map(str.__eq__, tokens, ascii_uppercase))
-    options = [by_id] if len(own) < len(tokens) else [by_id, by_order][:: -1 if lettered else 1]
+    if len(own) < len(tokens):  # some chains were taken out
+        options = [by_id]
+    elif all(map(str.__eq__, tokens, ascii_uppercase)):
+        options = [by_order, by_id]
+    else:
+        options = [by_id, by_order]
     for ids in options:
         if all(_fits(own[chain], set(tokens.get(ids.get(chain, ""), ()))) for chain in own):
             return np.array([tokens[ids[chain]][number] for chain, number in keys])

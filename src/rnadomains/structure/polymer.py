@@ -90,7 +90,9 @@ def _bonded(
 ) -> tuple[Ints, Ints]:
     """Which donor is bonded to which acceptor of another rank, as ranks in these two lists."""
     own, following, length = bond
-    ends = np.vstack([residues.position(own)[donors], residues.position(following)[acceptors]])
+    ends = np.vstack(
+        [residues.positions([own], donors), residues.positions([following], acceptors)]
+    )[:, 0]
     present = np.flatnonzero(np.isfinite(ends).all(axis=1))
     first, second, _ = close_pairs(ends[present], length)
     donor, acceptor = present[first], present[second] - len(donors)

@@ -119,7 +119,7 @@ def _choose(model: Model, selection: Selection) -> list[dict[str, Ints]]:
 
 def locate(source: str | os.PathLike[str], directory: str | Path = "") -> Path:
     """The file that a path or PDB id stands for. A file of that name comes first."""
-    path = source if isinstance(source, Path) and not directory else Path(directory, source)
+    path = Path(directory, source)
     return fetch(str(source)) if is_pdb_id(str(source)) and not path.is_file() else path
 
 
